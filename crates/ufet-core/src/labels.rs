@@ -1,0 +1,186 @@
+use std::borrow::Cow;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::input::Lines;
+use crate::phrase::{phrase, split_last, words};
+use crate::{DomainId, Error, Result};
+
+/// A label's position in its [`LabelSet`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LabelId(pub u32);
+
+impl LabelId {
+    /// The position, for indexing.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An ordered set of labels: flat, or a hierarchy spelt `/a/b` or `A.B`.
+#[derive(Clone, Debug, Default)]
+pub struct LabelSet {
+    names: Vec<String>,
+    ids: FxHashMap<String, LabelId>,
+    parents: Vec<Option<LabelId>>,
+    phrases: Vec<String>,
+    repeats: Vec<String>,
+}
+
+/// A name as it is compared: composed and decomposed accents are the same.
+pub(crate) fn canonical(name: &str) -> Cow<'_, str> {
+    let name = name.trim();
+    if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() }
+}
+
+/// The names in their compared form, without blanks and repeats.
+pub(crate) fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = FxHashSet::default();
+    let is_new = |name: &Cow<'a, str>| !name.is_empty() && seen.insert(name.clone());
+    names.map(canonical).filter(is_new).map(String::from).collect()
+}
+
+impl LabelSet {
+    /// The most labels that a set holds.
+    pub const MAX_LABELS: usize = 2_000_000;
+    /// The longest label, in bytes.
+    pub const MAX_NAME: usize = 500;
+
+    /// Makes a set in the given order. Blank names are skipped, and a repeat keeps its first place.
+    pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let mut set = Self::default();
+        for name in names {
+            set.push(name.as_ref())?;
+        }
+        set.finish()
+    }
+
+    /// Reads a file of one label a line.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let mut lines = Lines::open(path.as_ref())?;
+        let mut set = Self::default();
+        while lines.advance_to_content()? {
+            let line = lines.text()?;
+            if line.starts_with(['{', '[']) {
+                return Err(lines.error("expected one label on each line, found JSON"));
+            }
+            // A column saved from a spreadsheet may be quoted, and trailed by empty cells.
+            let cell = line.trim_end_matches([',', ';', '\t']);
+            let name = cell.strip_prefix('"').and_then(|c| c.strip_suffix('"')).unwrap_or(cell);
+            set.push(name).map_err(|cause| lines.error(cause))?;
+        }
+        set.finish().map_err(|cause| Error::file(lines.path(), cause))
+    }
+
+    fn push(&mut self, name: &str) -> Result<()> {
+        let name = canonical(name);
+        let fault = if name.is_empty() {
+            return Ok(());
+        } else if self.ids.contains_key(&*name) {
+            self.repeats.push(name.into());
+            return Ok(());
+        } else if name.len() > Self::MAX_NAME {
+            format!("a label is over the limit of {} bytes", Self::MAX_NAME)
+        } else if self.len() == Self::MAX_LABELS {
+            format!("there are over {} labels", Self::MAX_LABELS)
+        } else if name.contains(char::is_control) {
+            format!("the label {name:?} holds a tab or control character; give one label a line")
+        } else if DomainId::parse(&name).is_some() {
+            format!("the label {name:?} is spelt like a domain; rename it")
+        } else {
+            self.ids.insert(name.to_string(), LabelId(self.len() as u32));
+            self.names.push(name.into());
+            return Ok(());
+        };
+        Err(Error::Invalid(fault))
+    }
+
+    fn finish(mut self) -> Result<Self> {
+        if self.is_empty() {
+            return Err(Error::Invalid("there are no labels".into()));
+        }
+        self.parents = self.names.iter().map(|name| self.find_parent(name)).collect();
+        let leaves: Vec<String> = self.ids().map(|id| self.leaf(id)).collect();
+        let mut uses = FxHashMap::<&str, usize>::default();
+        leaves.iter().for_each(|leaf| *uses.entry(leaf).or_default() += 1);
+        // `/location/transit` and `/organization/transit` must not read the same.
+        let distinct = |(leaf, parent): (&String, &Option<LabelId>)| match parent {
+            Some(parent) if uses[&**leaf] > 1 && leaves[parent.index()] != *leaf => {
+                format!("{leaf} {}", leaves[parent.index()])
+            }
+            _ => leaf.clone(),
+        };
+        self.phrases = leaves.iter().zip(&self.parents).map(distinct).collect();
+        Ok(self)
+    }
+
+    /// The nearest name above `name` that the set holds.
+    fn find_parent(&self, name: &str) -> Option<LabelId> {
+        let separator = if name.starts_with('/') { '/' } else { '.' };
+        let cuts = name.rmatch_indices(separator).filter(|&(at, _)| at + 1 < name.len());
+        cuts.into_iter().find_map(|(at, _)| self.ids.get(&name[..at]).copied())
+    }
+
+    fn leaf(&self, id: LabelId) -> String {
+        let name = self.name(id);
+        match name.rsplit_once('.') {
+            // A listed parent shows that a lower-case dotted name is a hierarchy too.
+            Some((_, last)) if self.parent(id).is_some() && split_last(name).is_none() => {
+                words(last)
+            }
+            _ => phrase(name),
+        }
+    }
+
+    /// The number of labels.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there are none, which only the default set is.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// Every label's id, in order.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = LabelId> + use<> {
+        (0..self.len() as u32).map(LabelId)
+    }
+
+    /// The id of `name`, if it is in the set.
+    pub fn id(&self, name: &str) -> Option<LabelId> {
+        self.ids.get(name).or_else(|| self.ids.get(&*canonical(name))).copied()
+    }
+
+    /// The name of one of this set's ids.
+    pub fn name(&self, id: LabelId) -> &str {
+        &self.names[id.index()]
+    }
+
+    /// Every name, in order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The words that each label stands for, in order.
+    pub fn phrases(&self) -> &[String] {
+        &self.phrases
+    }
+
+    /// The nearest label above `id` in the hierarchy.
+    pub fn parent(&self, id: LabelId) -> Option<LabelId> {
+        self.parents[id.index()]
+    }
+
+    /// `id` and then each label above it.
+    pub fn lineage(&self, id: LabelId) -> impl Iterator<Item = LabelId> + Clone {
+        std::iter::successors(Some(id), |&id| self.parent(id))
+    }
+
+    /// The names that were given again after their first place.
+    pub fn repeats(&self) -> &[String] {
+        &self.repeats
+    }
+}

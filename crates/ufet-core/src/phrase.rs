@@ -1,0 +1,48 @@
+//! From a label's name to the words that it stands for.
+
+use heck::ToSnakeCase;
+
+const ABBREVIATIONS: [(&str, &str); 8] = [
+    ("PER", "person"),
+    ("ORG", "organization"),
+    ("LOC", "location"),
+    ("GPE", "country"),
+    ("FAC", "facility"),
+    ("VEH", "vehicle"),
+    ("WEA", "weapon"),
+    ("APP", "application"),
+];
+
+/// The words of a label's last level, in lower case.
+///
+/// ```
+/// use ufet_core::phrase;
+///
+/// assert_eq!(phrase("fire_truck"), "fire truck");
+/// assert_eq!(phrase("/organization/sports_team"), "sports team");
+/// assert_eq!(phrase("PER.Politician.HeadOfGovernment"), "head of government");
+/// assert_eq!(phrase("PER"), "person");
+/// assert_eq!(phrase("U.S."), "u.s.");
+/// ```
+pub fn phrase(label: &str) -> String {
+    words(split_last(label).map_or(label, |(_, last)| last))
+}
+
+/// Splits a hierarchical name into the name above it (empty for `/a`) and its last level.
+pub(crate) fn split_last(label: &str) -> Option<(&str, &str)> {
+    if label.starts_with('/') {
+        return label.trim_end_matches('/').rsplit_once('/');
+    }
+    let is_level = |part: &str| part.len() > 1 && part.starts_with(char::is_uppercase);
+    label.rsplit_once('.').filter(|_| !label.contains(' ') && label.split('.').all(is_level))
+}
+
+pub(crate) fn words(level: &str) -> String {
+    if let Some((_, word)) = ABBREVIATIONS.iter().find(|(short, _)| *short == level) {
+        return (*word).into();
+    }
+    let camel = level.starts_with(char::is_uppercase) && level.chars().all(char::is_alphabetic);
+    let lower = if camel { level.to_snake_case() } else { level.to_lowercase() };
+    let parts = lower.split(|c: char| c == '_' || c == '/' || c.is_whitespace());
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,65 @@
+//! JSON files that carry a format version.
+
+use std::io::Read;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::output::Output;
+use crate::{Error, Result, input};
+
+/// The largest saved JSON file that is read, in bytes after decompression.
+pub const MAX_BYTES: u64 = 1 << 30;
+
+/// A value that is saved as one JSON object with a `version` key.
+pub trait Saved: Serialize + DeserializeOwned {
+    /// What messages call such a file.
+    const KIND: &'static str;
+    /// The version that is written, and the newest that is read.
+    const VERSION: u32;
+
+    /// Reads the file at `path`.
+    fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let mut json = Vec::new();
+        input::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut json).map_err(Error::io(path))?;
+        if json.len() as u64 > MAX_BYTES {
+            return Err(Error::file(path, format!("it is over {} MiB", MAX_BYTES >> 20)));
+        }
+        Self::from_json(&json).map_err(|cause| Error::file(path, cause))
+    }
+
+    /// Reads the contents of a file.
+    fn from_json(json: &[u8]) -> Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object with a version")]
+        struct Header {
+            version: u32,
+        }
+        let broken = |cause| Error::Invalid(format!("not a whole {} file: {cause}", Self::KIND));
+        let Header { version } = serde_json::from_slice(json).map_err(broken)?;
+        if !(1..=Self::VERSION).contains(&version) {
+            return Err(Error::Invalid(format!(
+                "this {} file has format version {version}, and this ufet reads version {}; \
+                 upgrade ufet",
+                Self::KIND,
+                Self::VERSION
+            )));
+        }
+        serde_json::from_slice(json).map_err(broken)
+    }
+
+    /// Replaces the file at `path`, atomically.
+    fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        #[derive(Serialize)]
+        struct Versioned<'a, T> {
+            version: u32,
+            #[serde(flatten)]
+            value: &'a T,
+        }
+        let mut output = Output::create(path.as_ref())?;
+        output.json_line(&Versioned { version: Self::VERSION, value: self })?;
+        output.commit()
+    }
+}
