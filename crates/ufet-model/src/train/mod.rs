@@ -1,0 +1,16 @@
+//! Training. `session` is what all heads share, and each head adds its own loss.
+
+mod adam;
+mod contrastive;
+mod dropout;
+mod inference;
+mod lle;
+mod session;
+mod settings;
+mod typing;
+
+pub use contrastive::ContrastiveTrainer;
+pub(crate) use dropout::Dropout;
+pub use inference::NliTrainer;
+pub use settings::TrainSettings;
+pub use typing::{Target, Trainer};
