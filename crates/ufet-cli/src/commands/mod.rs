@@ -1,0 +1,75 @@
+//! A file for each command: its flags, and what it does with them.
+
+mod augment;
+mod cluster;
+mod denoise;
+mod embed;
+mod eval;
+mod neighbours;
+mod post;
+mod train;
+mod train_nli;
+mod typing;
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use clap::Subcommand;
+use ufet::model::{Backbone, Hub, Runtime};
+
+use crate::bars::Bars;
+
+/// What the global flags decide.
+pub struct Context {
+    pub threads: Option<NonZeroUsize>,
+    pub bars: Bars,
+}
+
+impl Context {
+    fn backbone(&self, source: &str) -> Result<Backbone> {
+        Ok(Backbone::load(source, &Hub::from_env(), &self.bars)?)
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Type the marked mentions of sentences, or the mentions of a file
+    Type(typing::Args),
+    /// Train a model by the whole method: vectors, domains, training, neighbours, tuning
+    Train(Box<train::Args>),
+    /// Score predictions against gold labels
+    Eval(eval::Args),
+    /// Write a vector for each label
+    Embed(embed::Args),
+    /// Cluster labels into domains
+    Cluster(cluster::Args),
+    /// Find the labels that exclude each other
+    Neighbours(neighbours::Args),
+    /// Add domain labels to a training file, for any model
+    Augment(augment::Args),
+    /// Turn any model's scores into label sets
+    Post(post::Args),
+    /// Correct the labels of a training file, as DenoiseFET does
+    Denoise(denoise::Args),
+    /// Fine-tune the NLI model on labelled pairs of labels
+    TrainNli(train_nli::Args),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let threads = Runtime { threads: context.threads, ..Runtime::default() }.thread_count();
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+        match self {
+            Self::Type(args) => args.run(context),
+            Self::Train(args) => args.run(context),
+            Self::Eval(args) => args.run(),
+            Self::Embed(args) => args.run(context),
+            Self::Cluster(args) => args.run(context),
+            Self::Neighbours(args) => args.run(context),
+            Self::Augment(args) => args.run(),
+            Self::Post(args) => args.run(context),
+            Self::Denoise(args) => args.run(context),
+            Self::TrainNli(args) => args.run(context),
+        }
+    }
+}

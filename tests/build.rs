@@ -1,0 +1,5 @@
+//! Links libtorch.
+
+fn main() {
+    ufet_link::libtorch();
+}
