@@ -62,7 +62,7 @@ fn train_type_post_and_eval_fit_together() {
     succeeds(&tiny, &format!("{post} --settings s.json"));
     assert_eq!(tiny.read("posted.jsonl"), tuned);
 
-    let table = succeeds(&tiny, "type --model model [it]\u{1b}\u{a0}barked.");
+    let table = succeeds(&tiny, "type --model model [it\u{1b}]\u{a0}barked.");
     assert!(table.contains("  dog ") && !table.contains('\u{1b}'), "{table}");
 
     tiny.write("broken.jsonl", tiny.read("data.jsonl") + "{oops\n");

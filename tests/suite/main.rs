@@ -7,6 +7,7 @@ mod blas;
 mod builtin;
 mod cli;
 mod cuda;
+mod fixtures;
 mod hub;
 mod models;
 mod public_data;

@@ -14,6 +14,12 @@ pub fn model(backbone: &Backbone, device: Device, precision: Precision) -> Promp
     PromptModel::new(backbone, &Weights::default(), &labels, &Domains::default(), &runtime).unwrap()
 }
 
+/// int8 where the processor has it.
+fn fastest() -> Precision {
+    let int8 = Runtime { precision: Precision::Int8, ..Runtime::default() };
+    int8.resolve().map_or(Precision::F32, |runtime| runtime.precision)
+}
+
 /// Mentions of many lengths, some past the limit.
 pub fn mentions() -> Vec<Mention> {
     let marked = |at: usize| {
@@ -26,7 +32,7 @@ pub fn mentions() -> Vec<Mention> {
 fn a_mention_scores_the_same_alone_as_in_a_batch() {
     let (tiny, mentions) = (Tiny::new(), mentions());
     for (precision, tolerance) in
-        [(Precision::F32, 1e-4), (Precision::Int8, 1e-4), (Precision::Bf16, 0.05)]
+        [(Precision::F32, 1e-4), (fastest(), 1e-4), (Precision::Bf16, 0.05)]
     {
         let model = model(&tiny.load("bert").unwrap(), Device::Cpu, precision);
         let alone: Vec<_> =
@@ -47,7 +53,7 @@ fn the_fast_kernels_follow_libtorch() {
         gap(&exact[..1], &exact[39..]) > 0.2,
         "the mentions must differ by more than the tolerance"
     );
-    assert!(gap(&exact, &logits(Precision::Int8)) < 0.06);
+    assert!(gap(&exact, &logits(Precision::Auto)) < 0.06);
     assert!(gap(&exact, &logits(Precision::Bf16)) < 0.06);
 }
 

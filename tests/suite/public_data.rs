@@ -70,13 +70,13 @@ fn the_built_in_model_has_its_recorded_dev_scores() {
 
 #[test]
 #[ignore = "needs UFET_DATA"]
-fn int8_follows_f32_on_real_and_long_text() {
+fn the_default_precision_follows_f32_on_real_and_long_text() {
     let dev = Examples::load(data("ufet/dev.json")).unwrap();
     let mut mentions: Vec<_> = dev.iter().take(30).map(|example| example.mention.clone()).collect();
     let long =
         dev.iter().take(8).map(|example| example.mention.text()).collect::<Vec<_>>().join(" ");
     mentions.push(Mention::from_parts(&long, "she", &long).unwrap());
-    let [exact, fast] = [Precision::F32, Precision::Int8].map(|precision| {
+    let [exact, fast] = [Precision::F32, Precision::Auto].map(|precision| {
         let typer = Typer::builder(Model::builtin().unwrap()).precision(precision).build().unwrap();
         let logits = typer.model().logits(&mentions).unwrap();
         logits

@@ -95,6 +95,9 @@ fn another_backbone_or_someones_folder_is_refused() {
     let mut recipe = tiny.recipe();
     recipe.epochs = Some(1);
     assert!(failure(recipe.train_into(&tiny.path("bert"), &())).contains("would lose"));
+    fs::create_dir(tiny.path("theirs")).unwrap();
+    tiny.write("theirs/model.json", "{}");
+    assert!(failure(recipe.train_into(&tiny.path("theirs"), &())).contains("would lose"));
     let model = recipe.train_into(&tiny.path("model"), &()).unwrap();
     tiny.write("model/notes.txt", "mine");
     assert!(failure(model.save(tiny.path("model"))).contains("notes.txt"));

@@ -13,6 +13,7 @@ fn every_command_has_help_and_a_version() {
         "neighbours",
         "augment",
         "post",
+        "score",
         "denoise",
         "train-nli",
     ] {

@@ -5,26 +5,60 @@ use rayon::prelude::*;
 use crate::Points;
 use crate::graph::Edge;
 
-/// Each point's exemplar: scikit-learn's assignment, re-election and assignment, and then the
-/// merging of exemplars that a tie kept apart.
+/// Each point's exemplar: scikit-learn's assignment, re-election and assignment. Each assignment
+/// also merges the exemplars that a tie kept apart.
 pub(crate) fn assign(
     points: &Points,
     rows: &[&[Edge]],
     preference: f32,
-    mut chosen: Vec<bool>,
+    chosen: Vec<bool>,
 ) -> Vec<usize> {
-    let clusters = members(&join(rows, &mut chosen));
+    let settle = |mut chosen: Vec<bool>| {
+        let clusters = members(&join(rows, &mut chosen));
+        dissolve_needless(rows, preference, clusters, &mut chosen);
+        join(rows, &mut chosen)
+    };
     let elect = |members: &Vec<usize>| {
         let ranked = members.iter().zip(points.attraction(members)).rev();
         ranked.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(&member, _)| member)
     };
-    chosen.fill(false);
-    for elected in clusters.par_iter().filter_map(elect).collect::<Vec<_>>() {
-        chosen[elected] = true;
+    let mut elected = vec![false; rows.len()];
+    for point in members(&settle(chosen)).par_iter().filter_map(elect).collect::<Vec<_>>() {
+        elected[point] = true;
     }
-    let clusters = members(&join(rows, &mut chosen));
-    dissolve_needless(rows, preference, clusters, &mut chosen);
-    join(rows, &mut chosen)
+    settle(elected)
+}
+
+/// Rounds that never settle can stop with a whole group short of an exemplar. This gives each
+/// cluster the one further exemplar that raises net similarity most, until none does.
+pub(crate) fn repair(
+    points: &Points,
+    rows: &[&[Edge]],
+    preference: f32,
+    mut exemplars: Vec<usize>,
+) -> Vec<usize> {
+    const PASSES: usize = 8;
+    for _ in 0..PASSES {
+        let mut chosen: Vec<bool> = exemplars.iter().enumerate().map(|(p, &e)| p == e).collect();
+        let mut gains = vec![0.0; rows.len()];
+        for (point, row) in rows.iter().enumerate().filter(|&(point, _)| !chosen[point]) {
+            let now = nearest(row, &chosen).map_or(preference, |edge| edge.similarity);
+            gains[point] += preference - now;
+            let better = row.iter().take_while(|edge| edge.similarity > now);
+            better.for_each(|edge| gains[edge.to as usize] += edge.similarity - now);
+        }
+        let best = |cluster: Vec<usize>| {
+            cluster.into_iter().max_by(|&a, &b| gains[a].total_cmp(&gains[b]))
+        };
+        let mut added: Vec<_> = members(&exemplars).into_iter().filter_map(best).collect();
+        added.retain(|&point| gains[point] > 0.0);
+        if added.is_empty() {
+            break;
+        }
+        added.into_iter().for_each(|point| chosen[point] = true);
+        exemplars = assign(points, rows, preference, chosen);
+    }
+    exemplars
 }
 
 /// The members of each point's cluster; none unless it is an exemplar.

@@ -1,6 +1,6 @@
 use ufet_core::Progress;
 
-use crate::assign::{assign, members};
+use crate::assign::{assign, members, repair};
 use crate::graph::Graph;
 use crate::propagate::propagate;
 use crate::{Points, Preference, Result, Settings};
@@ -50,7 +50,10 @@ pub fn cluster(
         };
         let rows = graph.above(preference);
         let outcome = propagate(&rows, preference, level.damping, settings);
-        let exemplars = assign(points, &rows, preference, outcome.exemplars);
+        let mut exemplars = assign(points, &rows, preference, outcome.exemplars);
+        if !outcome.converged {
+            exemplars = repair(points, &rows, preference, exemplars);
+        }
         let worth = |(point, &exemplar): (usize, &usize)| {
             f64::from(if point == exemplar {
                 preference

@@ -87,9 +87,9 @@ proptest! {
 }
 
 #[test]
-fn separate_blobs_are_found() {
+fn separate_blobs_are_found_even_where_messages_oscillate() {
     let found = one(&Points::euclidean(blobs(1, 300, 6, 0.05) + 1000.0).unwrap(), &median());
-    assert!(found.converged && found.clusters().len() == 6);
+    assert_eq!(found.clusters().len(), 6);
     assert!(found.exemplars.iter().enumerate().all(|(point, exemplar)| point % 6 == exemplar % 6));
 }
 

@@ -28,7 +28,7 @@ pub(crate) fn read(path: &Path, scored: bool) -> Result<Vec<Row>> {
         let text = lines.text()?;
         let row = match text.split('\t').map(str::trim).collect::<Vec<_>>()[..] {
             _ if text.starts_with('{') => lines.json()?,
-            ["a", "b", ..] if rows.is_empty() => continue,
+            [_, _, "score"] if rows.is_empty() => continue,
             [a, b, ref rest @ ..] => {
                 let score = rest.first().and_then(|score| score.parse().ok());
                 Row { a: a.into(), b: b.into(), score }

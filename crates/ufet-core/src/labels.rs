@@ -5,8 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::input::Lines;
+use crate::output::Output;
 use crate::phrase::{phrase, split_last, words};
 use crate::{DomainId, Error, Result};
+
+/// The most words of a note that is a phrase, and not a definition.
+const PHRASE_WORDS: usize = 4;
 
 /// A label's position in its [`LabelSet`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +30,7 @@ pub struct LabelSet {
     ids: FxHashMap<String, LabelId>,
     parents: Vec<Option<LabelId>>,
     phrases: Vec<String>,
+    notes: Vec<String>,
     repeats: Vec<String>,
 }
 
@@ -33,6 +38,18 @@ pub struct LabelSet {
 pub(crate) fn canonical(name: &str) -> Cow<'_, str> {
     let name = name.trim();
     if name.is_ascii() { name.into() } else { name.nfc().collect::<String>().into() }
+}
+
+/// A line's label, and what follows it after a tab or `<sep>`, which may be nothing.
+pub fn split_note(line: &str) -> (&str, &str) {
+    // Columns saved from a spreadsheet may be quoted, and trailed by empty cells.
+    fn cell(text: &str) -> &str {
+        let text = text.trim().trim_end_matches([',', ';', '\t']);
+        text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
+    }
+    let (name, note) =
+        line.split_once('\t').or_else(|| line.split_once("<sep>")).unwrap_or((line, ""));
+    (cell(name), cell(note))
 }
 
 /// The names in their compared form, without blanks and repeats.
@@ -52,29 +69,40 @@ impl LabelSet {
     pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let mut set = Self::default();
         for name in names {
-            set.push(name.as_ref())?;
+            set.push(name.as_ref(), "")?;
         }
         set.finish()
     }
 
     /// Reads a file of one label a line.
+    ///
+    /// After a tab, a label may have a note: a phrase of up to four words, which the model reads in
+    /// place of its name, or a longer definition, which joins the name in its vector.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let mut lines = Lines::open(path.as_ref())?;
         let mut set = Self::default();
         while lines.advance_to_content()? {
-            let line = lines.text()?;
-            if line.starts_with(['{', '[']) {
+            if lines.text()?.starts_with(['{', '[']) {
                 return Err(lines.error("expected one label on each line, found JSON"));
             }
-            // A column saved from a spreadsheet may be quoted, and trailed by empty cells.
-            let cell = line.trim_end_matches([',', ';', '\t']);
-            let name = cell.strip_prefix('"').and_then(|c| c.strip_suffix('"')).unwrap_or(cell);
-            set.push(name).map_err(|cause| lines.error(cause))?;
+            let (name, note) = split_note(lines.text()?);
+            set.push(name, note).map_err(|cause| lines.error(cause))?;
         }
         set.finish().map_err(|cause| Error::file(lines.path(), cause))
     }
 
-    fn push(&mut self, name: &str) -> Result<()> {
+    /// Replaces the file at `path` with one that [`Self::load`] reads back as this set.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut output = Output::create(path.as_ref())?;
+        for (name, note) in self.names.iter().zip(&self.notes) {
+            let plain = split_note(name).0 == name && !name.starts_with(['{', '[']);
+            let quote = if plain { "" } else { "\"" };
+            output.line(format!("{quote}{name}{quote}\t{note}").trim_end())?;
+        }
+        output.commit()
+    }
+
+    fn push(&mut self, name: &str, note: &str) -> Result<()> {
         let name = canonical(name);
         let fault = if name.is_empty() {
             return Ok(());
@@ -85,13 +113,16 @@ impl LabelSet {
             format!("a label is over the limit of {} bytes", Self::MAX_NAME)
         } else if self.len() == Self::MAX_LABELS {
             format!("there are over {} labels", Self::MAX_LABELS)
-        } else if name.contains(char::is_control) {
-            format!("the label {name:?} holds a tab or control character; give one label a line")
+        } else if name.contains(char::is_control) || note.contains(char::is_control) {
+            format!("{name:?} has a control character or too many tabs; give one label a line")
+        } else if !note.is_empty() && !note.contains(char::is_alphabetic) {
+            format!("expected a phrase or a definition after {name:?}, found {note:?}")
         } else if DomainId::parse(&name).is_some() {
             format!("the label {name:?} is spelt like a domain; rename it")
         } else {
             self.ids.insert(name.to_string(), LabelId(self.len() as u32));
             self.names.push(name.into());
+            self.notes.push(note.into());
             return Ok(());
         };
         Err(Error::Invalid(fault))
@@ -124,7 +155,10 @@ impl LabelSet {
     }
 
     fn leaf(&self, id: LabelId) -> String {
-        let name = self.name(id);
+        let (name, note) = (self.name(id), &self.notes[id.index()]);
+        if !note.is_empty() && self.definition(id).is_none() {
+            return words(note);
+        }
         match name.rsplit_once('.') {
             // A listed parent shows that a lower-case dotted name is a hierarchy too.
             Some((_, last)) if self.parent(id).is_some() && split_last(name).is_none() => {
@@ -167,6 +201,11 @@ impl LabelSet {
     /// The words that each label stands for, in order.
     pub fn phrases(&self) -> &[String] {
         &self.phrases
+    }
+
+    /// The label's definition, if its file gave one.
+    pub fn definition(&self, id: LabelId) -> Option<&str> {
+        Some(&*self.notes[id.index()]).filter(|note| note.split_whitespace().count() > PHRASE_WORDS)
     }
 
     /// The nearest label above `id` in the hierarchy.

@@ -40,7 +40,7 @@ pub use dataset::{Example, Examples};
 pub use domains::{DomainId, Domains, Level};
 pub use ensemble::Ensemble;
 pub use error::{Error, Result};
-pub use labels::{LabelId, LabelSet};
+pub use labels::{LabelId, LabelSet, split_note};
 pub use mention::Mention;
 pub use phrase::phrase;
 pub use predictions::{Id, Prediction, Predictions, ScoredLabel, align};

@@ -18,15 +18,16 @@ use crate::{DomainId, Example, LabelSet, ScoredLabel};
 /// Precision, recall and their harmonic mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Prf {
-    /// The share of predicted labels that are right.
+    /// The share of what is predicted that is right.
     pub precision: f64,
-    /// The share of gold labels that are predicted.
+    /// The share of the gold that is predicted.
     pub recall: f64,
     /// Their harmonic mean.
     pub f1: f64,
 }
 
-fn ratio(part: f64, whole: f64) -> f64 {
+/// `part` over `whole`, or 0 if there is no whole.
+pub fn ratio(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
 }
 
@@ -35,7 +36,8 @@ fn percent(part: f64, whole: usize) -> f64 {
 }
 
 impl Prf {
-    fn new(precision: f64, recall: f64) -> Self {
+    /// Computes the mean.
+    pub fn new(precision: f64, recall: f64) -> Self {
         Self { precision, recall, f1: ratio(2.0 * precision * recall, precision + recall) }
     }
 }

@@ -107,8 +107,19 @@ fn a_label_list_survives_its_editor() {
         assert_eq!(labels.names(), ["café", "fire truck", "dog"]);
         assert_eq!(labels.repeats(), ["café"]);
     }
-    assert!(message(LabelSet::load(&file("a\nb\tc\n").1)).contains("line 2"));
+    assert!(message(LabelSet::load(&file("a\nb\t17\n").1)).contains("line 2"));
     assert!(message(LabelSet::load(&file("\n").1)).contains("no labels"));
+}
+
+#[test]
+fn a_label_may_carry_a_phrase_or_a_definition_and_saves_whole() {
+    let (_folder, path) =
+        file("GPE\tcity or country\ndog <sep> an animal that is kept as a pet\n\"[x],\"\n");
+    LabelSet::load(&path).unwrap().save(&path).unwrap();
+    let labels = LabelSet::load(&path).unwrap();
+    assert_eq!(labels.names(), ["GPE", "dog", "[x],"]);
+    assert_eq!(labels.phrases(), ["city or country", "dog", "[x],"]);
+    assert_eq!(labels.definition(LabelId(1)), Some("an animal that is kept as a pet"));
 }
 
 #[test]

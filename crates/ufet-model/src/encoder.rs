@@ -106,19 +106,20 @@ impl Encoder {
             _ => CPU_BATCH.min(share + share / 4),
         };
         let batches = batch::plan(sequences, cap);
-        let run = |indices: &Vec<usize>| {
+        let run = |indices: &Vec<usize>| -> Result<Vec<_>> {
             let batch: Vec<_> = indices.iter().map(|&index| &sequences[index]).collect();
-            head(self.forward(&batch)?, &batch)
+            let results = head(self.forward(&batch)?, &batch)?;
+            Ok(indices.iter().copied().zip(results).collect())
         };
-        let results: Vec<Vec<T>> = match &batches[..] {
+        let results: Vec<Vec<_>> = match &batches[..] {
             [only] if on_cpu => vec![self.workers.solo(|| run(only))?],
-            _ => self
-                .workers
-                .crew(|| batches.par_iter().with_max_len(1).map(run).collect::<Result<_>>())?,
+            // Handed out in order, so that the small last batch fills in at the end.
+            _ => {
+                self.workers.crew(|| batches.iter().par_bridge().map(run).collect::<Result<_>>())?
+            }
         };
-        let mut placed: Vec<_> =
-            batches.iter().flatten().zip(results.into_iter().flatten()).collect();
-        placed.sort_unstable_by_key(|&(index, _)| *index);
+        let mut placed: Vec<_> = results.into_iter().flatten().collect();
+        placed.sort_unstable_by_key(|&(index, _)| index);
         Ok(placed.into_iter().map(|(_, result)| result).collect())
     }
 

@@ -21,7 +21,7 @@ pub(crate) struct FloatOps<'a> {
     grid: [i64; 2],
     sights: Vec<Sight>,
     wanted: Tensor,
-    dropout: Option<&'a mut Dropout>,
+    dropout: Option<Dropout<'a>>,
     /// Kept in f32: bf16 would round away what each layer adds.
     stream: Tensor,
     input: Tensor,
@@ -33,7 +33,7 @@ impl<'a> FloatOps<'a> {
         attentions: &[Attention],
         runtime: &Runtime,
         batch: &Batch,
-        dropout: Option<&'a mut Dropout>,
+        dropout: Option<Dropout<'a>>,
     ) -> Result<Self> {
         let (device, kind) = (runtime.torch_device(), runtime.kind());
         let (rows, width) = ((batch.tokens.len() / batch.width) as i64, batch.width as i64);

@@ -37,12 +37,18 @@ impl Linear {
         Ok(Self::new(Tensor::f_cat(&weights, 0)?, bias))
     }
 
+    /// Some rows of the weight, with the adapter's change in them.
+    pub fn merged_rows(&self, start: i64, count: i64) -> Result<Tensor> {
+        let rows = self.weight.f_narrow(0, start, count)?;
+        match &self.adapter {
+            Some((down, up)) => Ok(rows.f_addmm(&up.f_narrow(0, start, count)?, down)?),
+            None => Ok(rows),
+        }
+    }
+
     /// The same function with no adapter.
     pub fn merged(self) -> Result<Self> {
-        match &self.adapter {
-            Some((down, up)) => Ok(Self::new(self.weight.f_addmm(up, down)?, self.bias)),
-            None => Ok(self),
-        }
+        Ok(Self::new(self.merged_rows(0, self.weight.size2()?.0)?, self.bias))
     }
 
     pub fn to(mut self, device: Device, kind: Kind) -> Result<Self> {

@@ -16,6 +16,9 @@ pub(crate) struct Classifier {
     output: Linear,
 }
 
+// SAFETY: its tensors are never written after loading, and libtorch allows concurrent reads.
+unsafe impl Sync for Classifier {}
+
 impl Classifier {
     pub fn load(backbone: &Backbone, device: Device) -> Result<Self> {
         let Backbone { config, checkpoint, .. } = backbone;
@@ -87,9 +90,6 @@ pub struct NliModel {
     contradiction: usize,
     encoder: Encoder,
 }
-
-// SAFETY: its tensors are never written after loading, and libtorch allows concurrent reads.
-unsafe impl Sync for NliModel {}
 
 impl NliModel {
     /// Loads a model that has a class named `contradiction`.

@@ -28,7 +28,7 @@ pub enum Precision {
     F32,
     /// 16-bit brain floats.
     Bf16,
-    /// 8-bit integers, for inference on the CPU.
+    /// 8-bit integers, for inference on an x86 CPU with VNNI.
     Int8,
 }
 
@@ -48,7 +48,9 @@ fn cpu_has(precision: Precision) -> bool {
     #[cfg(target_arch = "x86_64")]
     match precision {
         Precision::Bf16 => return is_x86_feature_detected!("avx512bf16"),
-        Precision::Int8 => return is_x86_feature_detected!("avx512vnni"),
+        Precision::Int8 if cfg!(target_os = "linux") => {
+            return is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni");
+        }
         _ => {}
     }
     #[cfg(all(target_arch = "aarch64", target_os = "linux"))]
@@ -77,6 +79,10 @@ impl Runtime {
         let precision = match (self.precision, device) {
             (Precision::Int8, Device::Cuda(_)) => {
                 return Err(Error::invalid("int8 runs on the CPU only; use bf16 on a GPU"));
+            }
+            // Without VNNI, the sums of byte products saturate and the results would be wrong.
+            (Precision::Int8, _) if !cpu_has(Precision::Int8) => {
+                return Err(Error::invalid("int8 needs Linux on an x86 processor with VNNI"));
             }
             (Precision::Auto, Device::Cuda(_)) => Precision::Bf16,
             (Precision::Auto, _) if cpu_has(Precision::Int8) => Precision::Int8,

@@ -12,6 +12,8 @@ pub(crate) struct Workers {
     solo: ThreadPool,
     /// A thread for each core, each with a batch of its own and no waiting on the others.
     crew: ThreadPool,
+    /// Two threads with half the cores each: for the halves of a training batch.
+    pair: ThreadPool,
     /// Callers take turns, so that the thread limit holds however many there are.
     turn: Mutex<()>,
 }
@@ -31,7 +33,12 @@ fn pool(threads: usize, torch_threads: usize) -> Result<ThreadPool> {
 
 impl Workers {
     pub fn new(threads: usize) -> Result<Self> {
-        Ok(Self { solo: pool(1, threads)?, crew: pool(threads, 1)?, turn: Mutex::new(()) })
+        Ok(Self {
+            solo: pool(1, threads)?,
+            crew: pool(threads, 1)?,
+            pair: pool(threads.min(2), (threads / 2).max(1))?,
+            turn: Mutex::new(()),
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -48,6 +55,17 @@ impl Workers {
     pub fn crew<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         self.crew.install(work)
+    }
+
+    /// Maps heavy work over one or two `items`, which share the threads evenly.
+    pub fn share<I: Send, T: Send>(
+        &self,
+        items: Vec<I>,
+        work: impl Fn(I) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let pool = if items.len() == 1 { &self.solo } else { &self.pair };
+        pool.install(|| items.into_par_iter().map(&work).collect())
     }
 
     /// Maps light work over `items`, in parallel unless there is just one.

@@ -34,6 +34,7 @@ pub use ufet_cluster as cluster;
 pub use ufet_cn as cn;
 pub use ufet_core as core;
 pub use ufet_core::{LabelSet, Mention};
+pub use ufet_doc as doc;
 pub use ufet_embed as embed;
 pub use ufet_model as model;
 pub use ufet_model::{Device, Precision};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ufet_cn::NeighbourGraph;
 use ufet_core::metrics::Measures;
 use ufet_core::saved::Saved;
-use ufet_core::{Domains, LabelSet, Progress, output};
+use ufet_core::{Domains, LabelSet, Progress};
 use ufet_model::{Backbone, Hub, Pin, TrainSettings, Weights};
 use ufet_post::Tuning;
 
@@ -115,7 +115,8 @@ impl Model {
 
     /// Fails if [`Self::save`] would refuse `folder`, so that long work need not be lost to that.
     pub fn check_destination(folder: &Path) -> Result<()> {
-        folder::check(folder, &FILES)
+        folder::check::<Record>(folder, &FILES)?;
+        folder::beside(folder).map(drop)
     }
 
     /// Writes a model folder, atomically. It replaces only an empty folder or an earlier model.
@@ -129,10 +130,10 @@ impl Model {
 
     /// As [`Self::save`], with a copy of `backbone` inside, for machines with no network.
     pub fn save_with(&self, folder: impl AsRef<Path>, backbone: Option<&Backbone>) -> Result<()> {
-        folder::replace(folder.as_ref(), &FILES, |fresh| {
+        folder::replace::<Record>(folder.as_ref(), &FILES, |fresh| {
             self.record.save(fresh.join(CARD))?;
             self.weights.save(&fresh.join(WEIGHTS))?;
-            output::write(&fresh.join(LABELS), (self.labels.names().join("\n") + "\n").as_bytes())?;
+            self.labels.save(fresh.join(LABELS))?;
             self.domains.save(fresh.join(DOMAINS))?;
             self.neighbours.save(fresh.join(NEIGHBOURS))?;
             self.tuning.save(fresh.join(SETTINGS))?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use fastrand::Rng;
 use ndarray::{Array2, Axis};
 use ufet_core::input::Lines;
-use ufet_core::{LabelId, LabelSet, Mention, Progress};
+use ufet_core::{LabelId, LabelSet, Mention, Progress, split_note};
 use ufet_embed::LabelVectors;
 use ufet_embed::similarity::normalised;
 use ufet_model::{
@@ -21,10 +21,7 @@ use crate::{Error, Result};
 pub fn load_notes(path: &Path, labels: &LabelSet) -> Result<Vec<(LabelId, String)>> {
     let (mut lines, mut notes) = (Lines::open(path)?, Vec::new());
     while lines.advance_to_content()? {
-        let line = lines.text()?;
-        let (name, text) =
-            line.split_once('\t').or_else(|| line.split_once("<sep>")).unwrap_or((line, ""));
-        let text = text.trim();
+        let (name, text) = split_note(lines.text()?);
         notes.extend(labels.id(name).filter(|_| !text.is_empty()).map(|id| (id, text.into())));
     }
     if notes.is_empty() {
@@ -35,7 +32,8 @@ pub fn load_notes(path: &Path, labels: &LabelSet) -> Result<Vec<(LabelId, String
     Ok(notes)
 }
 
-/// Each label's pooled vector: of its name, followed by its definition if it has one.
+/// Each label's pooled vector: of its name, followed by its definition if `definitions` or
+/// the label set has one.
 pub fn from_names(
     encoder: &PooledEncoder,
     labels: &LabelSet,
@@ -43,8 +41,9 @@ pub fn from_names(
     progress: &dyn Progress,
 ) -> Result<LabelVectors> {
     let mut texts = labels.phrases().to_vec();
-    for (id, definition) in definitions {
-        texts[id.index()] = format!("{}: {definition}", texts[id.index()]);
+    let own = labels.ids().filter_map(|id| Some((id, labels.definition(id)?)));
+    for (id, definition) in own.chain(definitions.iter().map(|(id, text)| (*id, text.as_str()))) {
+        texts[id.index()] = format!("{}: {definition}", labels.phrases()[id.index()]);
     }
     Ok(LabelVectors::new(labels, encoder.encode(&texts, progress)?)?)
 }

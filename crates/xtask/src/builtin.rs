@@ -18,9 +18,9 @@ const TEACHERS: [(&str, &str); 2] = [
     ),
     ("base-0", "--seed 0"),
 ];
-const TAUGHT_MENTIONS: usize = 12_000;
+const TAUGHT_MENTIONS: usize = 10_000;
 const STUDENT: &str =
-    "--backbone answerdotai/ModernBERT-base --adapter 12 --fixed-prototypes --epochs 3";
+    "--backbone answerdotai/ModernBERT-base --adapter 12 --fixed-prototypes --epochs 2";
 
 #[derive(clap::Args)]
 pub struct Args {

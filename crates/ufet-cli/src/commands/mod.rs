@@ -7,6 +7,7 @@ mod embed;
 mod eval;
 mod neighbours;
 mod post;
+mod score;
 mod train;
 mod train_nli;
 mod typing;
@@ -49,6 +50,8 @@ pub enum Command {
     Augment(augment::Args),
     /// Turn any model's scores into label sets
     Post(post::Args),
+    /// Score a system's RUFES file against the gold
+    Score(score::Args),
     /// Correct the labels of a training file, as DenoiseFET does
     Denoise(denoise::Args),
     /// Fine-tune the NLI model on labelled pairs of labels
@@ -68,6 +71,7 @@ impl Command {
             Self::Neighbours(args) => args.run(context),
             Self::Augment(args) => args.run(),
             Self::Post(args) => args.run(context),
+            Self::Score(args) => args.run(),
             Self::Denoise(args) => args.run(context),
             Self::TrainNli(args) => args.run(context),
         }

@@ -5,6 +5,7 @@
 
 mod attention;
 mod kernels;
+mod onednn;
 mod product;
 mod quantise;
 

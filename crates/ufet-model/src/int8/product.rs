@@ -1,4 +1,4 @@
-//! A linear layer in int8, on libtorch's integer product.
+//! A linear layer in int8.
 
 use std::ops::Range;
 
@@ -6,22 +6,23 @@ use aligned_vec::AVec;
 use tch::{Device, Kind, Tensor};
 
 use super::kernels::LANES;
-use super::quantise::quantise;
+use super::onednn::Packed;
+use super::quantise::{ZERO, quantise, to_signed};
 use super::{Buffer, SCRATCH, Scratch, aligned, grow, kernels};
 use crate::Result;
 use crate::layers::Linear;
 
-/// Rows of int8, each with its scale.
+/// Rows of bytes that stand for their distance from [`ZERO`], each row with its scale.
 #[derive(Default)]
 pub(super) struct Quantised {
-    values: Buffer<i8>,
+    values: Buffer<u8>,
     scales: Vec<f32>,
     width: usize,
 }
 
 /// Takes the rows of a [`Quantised`] one after another.
 pub(super) struct RowWriter<'a> {
-    values: std::slice::ChunksExactMut<'a, i8>,
+    values: std::slice::ChunksExactMut<'a, u8>,
     scales: std::slice::IterMut<'a, f32>,
 }
 
@@ -39,17 +40,32 @@ impl Quantised {
         }
     }
 
-    /// Quantises a matrix, a few rows at a time so that the copy stays in cache.
-    fn fill(&mut self, matrix: &Tensor, buffer: &mut Buffer<f32>) -> Result<()> {
-        let (rows, width) = matrix.size2()?;
+    /// Quantises the rows of a matrix that comes in `blocks`.
+    fn fill(
+        &mut self,
+        (rows, width): (i64, i64),
+        blocks: impl Iterator<Item = Result<Tensor>>,
+        buffer: &mut Buffer<f32>,
+    ) -> Result<()> {
         self.reshape(rows as usize, width as usize);
         let mut writer = self.rows_mut();
-        for block in matrix.f_split(32, 0)? {
+        for block in blocks {
+            let block = block?;
             let buffer = grow(buffer, block.numel());
             block.f_copy_data(buffer, block.numel())?;
             buffer.chunks_exact_mut(width as usize).for_each(|row| writer.push(row));
         }
         Ok(())
+    }
+
+    /// A view of the bytes.
+    ///
+    /// # Safety
+    /// It must be dropped before `self` is changed, and never be written.
+    unsafe fn view(&self, kind: Kind) -> Result<Tensor> {
+        let (data, size) = (self.values.0.as_ptr(), [self.scales.len() as i64, self.width as i64]);
+        // SAFETY: `reshape` made room for this size; the rest is passed on to the caller.
+        Ok(unsafe { Tensor::f_from_blob(data, &size, &[size[1], 1], kind, Device::Cpu) }?)
     }
 }
 
@@ -63,108 +79,77 @@ impl RowWriter<'_> {
     }
 }
 
-/// The integer result of a product, with its rows' scales.
+/// The last product, with the scales that its rows still lack.
 #[derive(Default)]
 pub(super) struct Sums {
-    values: Buffer<i32>,
+    values: Option<Tensor>,
     scales: Vec<f32>,
 }
 
-/// A linear layer's output, turned back into floats only as each part is needed.
+/// A linear layer's output, finished only as each part is needed.
 #[derive(Clone, Copy)]
 pub(super) struct Product<'a> {
-    sums: &'a Sums,
-    layer: &'a Int8Linear,
+    sums: &'a [f32],
+    scales: &'a [f32],
+    bias: &'a [f32],
 }
 
 impl Product<'_> {
     pub fn rows(&self) -> usize {
-        self.sums.scales.len()
+        self.scales.len()
     }
 
     pub fn width(&self) -> usize {
-        self.layer.scales.len()
+        self.bias.len()
     }
 
     /// The values of `row` from `column` on.
     #[inline(always)]
     pub fn values(&self, row: usize, column: usize) -> impl Iterator<Item = f32> {
-        let (width, scale) = (self.width(), self.sums.scales[row]);
-        let sums = &self.sums.values.0[row * width..][column..width];
-        let columns = self.layer.scales[column..].iter().zip(&self.layer.bias[column..]);
-        sums.iter()
-            .zip(columns)
-            .map(move |(&sum, (&s, &bias))| (sum as f32 * scale).mul_add(s, bias))
+        let (width, scale) = (self.width(), self.scales[row]);
+        let sums = &self.sums[row * width..][column..width];
+        sums.iter().zip(&self.bias[column..]).map(move |(sum, &bias)| sum.mul_add(scale, bias))
     }
 
     /// Writes the values of `rows` in `width` columns from `column` on, a multiple of [`LANES`].
     #[inline(always)]
     pub fn block(&self, rows: Range<usize>, column: usize, width: usize, output: &mut [f32]) {
+        let bias = self.bias[column..].as_chunks::<LANES>().0;
         for (row, output) in rows.zip(output.chunks_exact_mut(width)) {
-            for (to, at) in
-                output.as_chunks_mut::<LANES>().0.iter_mut().zip((column..).step_by(LANES))
+            let sums = self.sums[row * self.width() + column..].as_chunks::<LANES>().0;
+            let (scale, output) = (self.scales[row], output.as_chunks_mut::<LANES>().0);
+            for ((to, &sums), &bias) in
+                output.iter_mut().map(std::hint::black_box).zip(sums).zip(bias)
             {
-                *std::hint::black_box(to) = self.lanes(row, at);
+                for lane in 0..LANES {
+                    to[lane] = sums[lane].mul_add(scale, bias[lane]);
+                }
             }
         }
-    }
-
-    #[inline(always)]
-    fn lanes(&self, row: usize, column: usize) -> [f32; LANES] {
-        let sums = &self.sums.values.0[row * self.width() + column..][..LANES];
-        let (scales, bias) =
-            (&self.layer.scales[column..][..LANES], &self.layer.bias[column..][..LANES]);
-        let (scale, mut lanes) = (self.sums.scales[row], [0.0; LANES]);
-        for lane in 0..LANES {
-            lanes[lane] = (sums[lane] as f32 * scale).mul_add(scales[lane], bias[lane]);
-        }
-        lanes
     }
 }
 
 pub(crate) struct Int8Linear {
-    /// Inputs by outputs: the layout that libtorch repacks fastest.
-    weight: AVec<i8>,
-    scales: AVec<f32>,
+    packed: Packed,
     bias: AVec<f32>,
-}
-
-/// Views a slice as a matrix.
-///
-/// # Safety
-/// The tensor must be dropped before the slice, and not be written unless the slice may be.
-unsafe fn matrix<T>(data: *const T, rows: usize, columns: usize, kind: Kind) -> Result<Tensor> {
-    let (rows, columns) = (rows as i64, columns as i64);
-    // SAFETY: passed on to the caller.
-    Ok(unsafe {
-        Tensor::f_from_blob(data.cast(), &[rows, columns], &[columns, 1], kind, Device::Cpu)
-    }?)
-}
-
-fn transposed(values: &[i8], rows: usize, columns: usize) -> AVec<i8> {
-    const TILE: usize = 64;
-    let mut output = AVec::from_slice(0, &values[..rows * columns]);
-    for (start, tile) in (0..).step_by(TILE).zip(values[..rows * columns].chunks(TILE * columns)) {
-        for (column, line) in output.chunks_exact_mut(rows).enumerate() {
-            for (to, from) in line[start..].iter_mut().zip(tile.chunks_exact(columns)) {
-                *to = from[column];
-            }
-        }
-    }
-    output
 }
 
 impl Int8Linear {
     pub fn new(linear: Linear) -> Result<Self> {
-        let Linear { weight, bias, .. } = linear.merged()?;
-        let mut rows = Quantised::default();
-        rows.fill(&weight, &mut Buffer::default())?;
-        let outputs = rows.scales.len();
-        Ok(Self {
-            weight: transposed(&rows.values.0, outputs, rows.width),
-            scales: AVec::from_slice(0, &rows.scales),
-            bias: aligned(bias.as_ref(), outputs)?,
-        })
+        /// The rows that are merged and quantised at once, so that their floats stay in cache.
+        const BLOCK: i64 = 64;
+        let (outputs, inputs) = linear.weight.size2()?;
+        let block = |start: i64| linear.merged_rows(start, BLOCK.min(outputs - start));
+        let packed = SCRATCH.with_borrow_mut(|Scratch { input: weight, row, .. }| {
+            weight.fill((outputs, inputs), (0..outputs).step_by(BLOCK as usize).map(block), row)?;
+            // The inputs' offset adds this much to every sum, and the product's bias takes it off.
+            let rows = weight.values.0.chunks_exact_mut(weight.width).zip(&weight.scales);
+            let offsets = rows.map(|(row, scale)| -f32::from(ZERO) * to_signed(row) as f32 * scale);
+            let offsets: Vec<f32> = offsets.collect();
+            // SAFETY: packing copies the bytes, and drops the view.
+            Packed::new(unsafe { weight.view(Kind::Int8) }?, &weight.scales, &offsets)
+        })?;
+        Ok(Self { packed, bias: aligned(linear.bias.as_ref(), outputs as usize)? })
     }
 
     pub(super) fn apply<'a>(
@@ -172,25 +157,22 @@ impl Int8Linear {
         input: &Quantised,
         sums: &'a mut Sums,
     ) -> Result<Product<'a>> {
-        let (rows, inputs, outputs) = (input.scales.len(), input.width, self.scales.len());
-        assert_eq!(self.weight.len(), inputs * outputs, "shapes were checked on loading");
-        grow(&mut sums.values, rows * outputs);
+        // Freed first, so that the allocator hands the same warm memory back.
+        sums.values = None;
         sums.scales.clone_from(&input.scales);
-        // SAFETY: each slice holds at least its matrix and outlives this statement, and only the
-        // exclusively borrowed `sums` is written.
-        unsafe {
-            let left = matrix(input.values.0.as_ptr(), rows, inputs, Kind::Int8)?;
-            let right = matrix(self.weight.as_ptr(), inputs, outputs, Kind::Int8)?;
-            let output = matrix(sums.values.0.as_mut_ptr(), rows, outputs, Kind::Int)?;
-            drop(left.f_internal_int_mm_out(&output, &right)?);
-        }
-        Ok(Product { sums, layer: self })
+        // SAFETY: the view is only read, and is gone after this statement.
+        let values = self.packed.multiply(&unsafe { input.view(Kind::Uint8) }?)?;
+        let values = sums.values.insert(values.f_contiguous()?);
+        // SAFETY: it is a contiguous f32 tensor, which `sums` holds for as long as it is borrowed.
+        let values =
+            unsafe { std::slice::from_raw_parts(values.data_ptr().cast(), values.numel()) };
+        Ok(Product { sums: values, scales: &sums.scales, bias: &self.bias })
     }
 
     /// The layer on its own, from f32 to f32.
     pub fn forward(&self, input: &Tensor) -> Result<Tensor> {
         SCRATCH.with_borrow_mut(|Scratch { input: rows, sums, row, .. }| {
-            rows.fill(input, row)?;
+            rows.fill(input.size2()?, std::iter::once(Ok(input.shallow_clone())), row)?;
             let product = self.apply(rows, sums)?;
             let row = grow(row, product.rows() * product.width());
             kernels::dequantise(product, row);

@@ -9,6 +9,9 @@ use crate::simd::vectorised;
 /// The channels that each one is spread over. A row's length must be a multiple of it.
 pub(super) const SPREAD: usize = 16;
 
+/// The byte that stands for 0. The processor multiplies unsigned bytes by signed ones.
+pub(super) const ZERO: u8 = 128;
+
 /// Adding this leaves a small float's nearest integer in the low bits.
 pub(super) const ROUNDER: f32 = 12_582_912.0;
 
@@ -36,7 +39,7 @@ fn mix(row: &mut [f32]) -> u32 {
 
 vectorised! {
     /// Rotates `row` in place, rounds it into `output`, and returns the scale.
-    pub(super) fn quantise(row: &mut [f32], output: &mut [i8]) -> f32 {
+    pub(super) fn quantise(row: &mut [f32], output: &mut [u8]) -> f32 {
         mix(row);
         let mut largest = 0;
         for quarter in row.chunks_exact_mut(row.len() / 4) {
@@ -45,9 +48,17 @@ vectorised! {
         let step = f32::from_bits(largest).max(1e-20) / 127.0;
         let inverse = step.recip();
         for (output, value) in output.iter_mut().zip(row) {
-            *output = (*value * inverse + ROUNDER).to_bits() as i8;
+            *output = value.mul_add(inverse, ROUNDER + f32::from(ZERO)).to_bits() as u8;
         }
         // The unnormalised transform lengthened the row by this much.
         step / (SPREAD as f32).sqrt()
+    }
+}
+
+vectorised! {
+    /// Rewrites a quantised row in two's complement, and returns its sum.
+    pub(super) fn to_signed(row: &mut [u8]) -> i32 {
+        row.iter_mut().for_each(|byte| *byte ^= ZERO);
+        row.iter().map(|&byte| i32::from(byte as i8)).sum()
     }
 }

@@ -1,6 +1,7 @@
 //! Adam over f32 master weights, whose working copies may be bf16.
 
 use rayon::prelude::*;
+use rayon::slice::{Chunks, ChunksMut};
 use tch::{Device, Kind, Tensor};
 
 use crate::simd::vectorised;
@@ -25,10 +26,15 @@ struct Parameter {
 struct Step {
     rate: f32,
     epsilon: f32,
+    /// Of the two gradients' sum.
+    scale: f32,
 }
 
 #[derive(Default)]
 pub(super) struct Adam(Vec<Parameter>);
+
+// SAFETY: a shared borrow only reads its tensors.
+unsafe impl Sync for Adam {}
 
 impl Adam {
     /// Starts to train `tensor`, which becomes a working copy of `kind` on `device`.
@@ -59,16 +65,19 @@ impl Adam {
         Ok(gradients.iter().map(Tensor::f_contiguous).collect::<Result<_, _>>()?)
     }
 
-    /// Takes step number `count`, from 1, at `schedule` times each parameter's rate.
-    pub fn step(&mut self, gradients: Vec<Tensor>, count: usize, schedule: f32) -> Result<()> {
+    /// Takes step number `count`, from 1, at `schedule` times each parameter's rate, down the sum
+    /// of one or two passes' gradients.
+    pub fn step(&mut self, passes: Vec<Vec<Tensor>>, count: usize, schedule: f32) -> Result<()> {
         let correction = |beta: f32| 1.0 - beta.powf(count as f32);
         let root = correction(BETA2).sqrt();
-        for (parameter, gradient) in self.0.iter_mut().zip(gradients) {
+        for (at, parameter) in self.0.iter_mut().enumerate() {
             let rate = parameter.rate * schedule * root / correction(BETA1);
-            let step = Step { rate, epsilon: EPSILON * root };
-            match gradient.device() {
-                Device::Cpu => parameter.fused_step(&gradient, step),
-                _ => parameter.torch_step(&gradient, step)?,
+            // A lone gradient is taken twice, at half weight.
+            let step = Step { rate, epsilon: EPSILON * root, scale: passes.len() as f32 / 2.0 };
+            let gradients = [&passes[0][at], &passes[passes.len() - 1][at]];
+            match parameter.master.device() {
+                Device::Cpu => parameter.fused_step(gradients, step),
+                _ => parameter.torch_step(gradients, step)?,
             }
         }
         Ok(())
@@ -106,38 +115,46 @@ impl Adam {
     }
 }
 
+/// The elements that a thread updates at a time.
+const PART: usize = 1 << 15;
+
 /// A contiguous CPU tensor's elements.
 ///
 /// # Safety
-/// `T` must have the size of the tensor's elements, and nothing else may use them meanwhile.
-#[allow(clippy::mut_from_ref, reason = "a tensor is a handle to shared memory")]
-unsafe fn elements<T>(tensor: &Tensor) -> &mut [T] {
+/// `T` must have the size of the tensor's elements, and nothing may write them meanwhile.
+unsafe fn parts<T: Sync>(tensor: &Tensor) -> Chunks<'_, T> {
     // SAFETY: passed on to the caller.
-    unsafe { std::slice::from_raw_parts_mut(tensor.data_ptr().cast(), tensor.numel()) }
+    unsafe { std::slice::from_raw_parts(tensor.data_ptr().cast::<T>(), tensor.numel()) }
+        .par_chunks(PART)
+}
+
+/// # Safety
+/// As [`parts`], and nothing else may read them either.
+unsafe fn parts_mut<T: Send>(tensor: &mut Tensor) -> ChunksMut<'_, T> {
+    // SAFETY: passed on to the caller.
+    unsafe { std::slice::from_raw_parts_mut(tensor.data_ptr().cast::<T>(), tensor.numel()) }
+        .par_chunks_mut(PART)
 }
 
 impl Parameter {
     /// One pass over memory, where libtorch's operators would take seven.
-    fn fused_step(&mut self, gradient: &Tensor, step: Step) {
-        const PART: usize = 1 << 15;
-        // SAFETY: these are distinct, contiguous tensors of the types named here (a gradient has
-        // its working copy's), and no pass is running.
+    fn fused_step(&mut self, [a, b]: [&Tensor; 2], step: Step) {
+        let Self { working, master, mean, square, .. } = self;
+        // SAFETY: the tensors are contiguous and of the types named here (a gradient has its
+        // working copy's), those written are distinct, and no pass is running.
         unsafe {
-            let parts = |tensor| elements::<f32>(tensor).par_chunks_mut(PART);
-            let state =
-                (parts(&self.master), parts(&self.mean), parts(&self.square)).into_par_iter();
-            if self.working.kind() == Kind::Float {
-                state.zip(parts(gradient)).for_each(|((w, m, v), g)| update_f32(w, m, v, g, step));
+            let state = (parts_mut(master), parts_mut(mean), parts_mut(square)).into_par_iter();
+            if working.kind() == Kind::Float {
+                state.zip((parts(a), parts(b))).for_each(|(state, g)| update_f32(state, g, step));
             } else {
-                let parts = |tensor| elements::<u16>(tensor).par_chunks_mut(PART);
-                let halves = parts(gradient).zip(parts(&self.working));
-                state.zip(halves).for_each(|((w, m, v), (g, h))| update_bf16(w, m, v, g, h, step));
+                let halves = state.zip((parts(a), parts(b))).zip(parts_mut(working));
+                halves.for_each(|((state, g), working)| update_bf16(state, g, working, step));
             }
         }
     }
 
-    fn torch_step(&mut self, gradient: &Tensor, step: Step) -> Result<()> {
-        let gradient = gradient.f_to_kind(Kind::Float)?;
+    fn torch_step(&mut self, [a, b]: [&Tensor; 2], step: Step) -> Result<()> {
+        let gradient = a.f_to_kind(Kind::Float)?.f_add(b)?.f_mul_scalar_(f64::from(step.scale))?;
         let mean = self.mean.f_lerp_(&gradient, f64::from(1.0 - BETA1))?;
         let square = self.square.f_lerp_(&gradient.f_square()?, f64::from(1.0 - BETA2))?;
         let mut scale = square.f_sqrt()?.f_add_scalar_(f64::from(step.epsilon))?;
@@ -146,34 +163,34 @@ impl Parameter {
     }
 }
 
+/// The master weights, their means and their squares.
+type State<'a> = (&'a mut [f32], &'a mut [f32], &'a mut [f32]);
+
 #[inline(always)]
-fn update(weight: &mut f32, mean: &mut f32, square: &mut f32, gradient: f32, step: Step) {
+fn update(((weight, mean), square): ((&mut f32, &mut f32), &mut f32), sum: f32, step: Step) -> f32 {
+    let gradient = sum * step.scale;
     *mean += (1.0 - BETA1) * (gradient - *mean);
     *square += (1.0 - BETA2) * (gradient * gradient - *square);
     *weight -= step.rate * *mean / (square.sqrt() + step.epsilon);
+    *weight
 }
 
 vectorised! {
-    fn update_f32(weights: &mut [f32], means: &mut [f32], squares: &mut [f32], gradients: &[f32], step: Step) {
-        for (((weight, mean), square), gradient) in weights.iter_mut().zip(means).zip(squares).zip(gradients) {
-            update(weight, mean, square, *gradient, step);
+    fn update_f32(state: State, gradients: (&[f32], &[f32]), step: Step) {
+        let state = state.0.iter_mut().zip(state.1).zip(state.2);
+        for (state, (a, b)) in state.zip(gradients.0.iter().zip(gradients.1)) {
+            update(state, a + b, step);
         }
     }
 }
 
 vectorised! {
-    fn update_bf16(
-        weights: &mut [f32],
-        means: &mut [f32],
-        squares: &mut [f32],
-        gradients: &[u16],
-        working: &mut [u16],
-        step: Step,
-    ) {
-        let state = weights.iter_mut().zip(means).zip(squares);
-        for (((weight, mean), square), (gradient, working)) in state.zip(gradients.iter().zip(working)) {
-            // A bf16 is the top half of an f32.
-            update(weight, mean, square, f32::from_bits(u32::from(*gradient) << 16), step);
+    fn update_bf16(state: State, gradients: (&[u16], &[u16]), working: &mut [u16], step: Step) {
+        // A bf16 is the top half of an f32.
+        let widen = |half: &u16| f32::from_bits(u32::from(*half) << 16);
+        let state = state.0.iter_mut().zip(state.1).zip(state.2);
+        for ((state, (a, b)), working) in state.zip(gradients.0.iter().zip(gradients.1)).zip(working) {
+            let weight = update(state, widen(a) + widen(b), step);
             *working = (weight.to_bits().wrapping_add(0x8000) >> 16) as u16;
         }
     }
@@ -191,11 +208,12 @@ mod tests {
             for name in ["fused", "torch"] {
                 adam.add(name.into(), &mut ramp.copy(), 0.0, (kind, Device::Cpu)).unwrap();
             }
-            let step = Step { rate: 0.01, epsilon: EPSILON };
+            let step = Step { rate: 0.01, epsilon: EPSILON, scale: 1.0 };
             for round in 1..4 {
                 let gradient = (&ramp * f64::from(round * 7)).sin().to_kind(kind);
-                adam.0[0].fused_step(&gradient, step);
-                adam.0[1].torch_step(&gradient, step).unwrap();
+                let other = ramp.cos().to_kind(kind);
+                adam.0[0].fused_step([&gradient, &other], step);
+                adam.0[1].torch_step([&gradient, &other], step).unwrap();
             }
             let [fused, torch] = &adam.0[..] else { unreachable!() };
             assert!(fused.master.allclose(&torch.master, 0.0, 1e-6, false));

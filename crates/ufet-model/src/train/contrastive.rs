@@ -1,5 +1,7 @@
 //! ConCN's fine-tuning: InfoNCE over masked mentions.
 
+use std::sync::{Mutex, PoisonError};
+
 use fastrand::Rng;
 use tch::Tensor;
 use ufet_core::Mention;
@@ -39,11 +41,14 @@ impl ContrastiveTrainer {
 
     /// Takes one step, in which each mention must pick its partner out of the other side.
     pub fn step(&mut self, pairs: &[[&Mention; 2]]) -> Result<f32> {
-        let sequences = pairs.as_flattened().iter().map(|mention| self.prompt.masked(mention));
-        let (sequences, projection) =
-            (sequences.collect::<Result<Vec<_>>>()?, &mut self.projection);
-        self.session.step(move |model| {
-            let vectors = unit_rows(&model.forward(&sequences)?.f_mm(&projection.f_tr()?)?)?;
+        let masked =
+            pairs.as_flattened().iter().map(|mention| Ok((self.prompt.masked(mention)?, ())));
+        // One part, since every mention is compared with all the others.
+        let (parts, projection) =
+            (vec![masked.collect::<Result<_>>()?], Mutex::new(&mut self.projection));
+        self.session.step(parts, |hidden, _, _| {
+            let projection = projection.lock().unwrap_or_else(PoisonError::into_inner);
+            let vectors = unit_rows(&hidden.f_mm(&projection.f_tr()?)?)?;
             let sides = vectors.f_view([-1, 2, WIDTH])?.f_unbind(1)?;
             let logits = sides[0].f_mm(&sides[1].f_tr()?)?.f_div_scalar(TEMPERATURE)?;
             let both = Tensor::f_cat(&[logits.f_tr()?, logits], 0)?;

@@ -1,45 +1,45 @@
+//! Dropout whose masks are random windows on one long random strip. Drawing a fresh number for
+//! every activation would cost a tenth of a step on the CPU.
+
 use fastrand::Rng;
-use tch::{Device, Kind, Tensor};
+use tch::{Device, Tensor};
 
 use crate::Result;
 
-/// Dropout whose masks are random windows on one long random strip.
-///
-/// Drawing a fresh number for every activation would cost a tenth of a step on the CPU.
-pub(crate) struct Dropout {
+const STRIP: i64 = 1 << 23;
+
+/// The strip: each element is 0, or what keeps the mean at 1.
+pub(super) struct Noise {
     strip: Tensor,
-    share: f32,
     seed: u64,
+}
+
+impl Noise {
+    pub fn new(share: f32, seed: u64, device: Device) -> Result<Self> {
+        let mut rng = Rng::with_seed(seed);
+        let strip: Vec<f32> =
+            (0..STRIP).map(|_| f32::from(rng.f32() >= share) / (1.0 - share)).collect();
+        Ok(Self { strip: Tensor::f_from_slice(&strip)?.f_to_device(device)?, seed: rng.u64(..) })
+    }
+
+    /// One pass's masks. They depend on `draw` alone, so that a resumed run gets the same ones.
+    pub fn dropout(&self, draw: usize) -> Dropout<'_> {
+        Dropout { strip: &self.strip, rng: Rng::with_seed(self.seed.wrapping_add(draw as u64)) }
+    }
+}
+
+pub(crate) struct Dropout<'a> {
+    strip: &'a Tensor,
     rng: Rng,
 }
 
-impl Dropout {
-    pub fn new(share: f32, seed: u64, device: Device) -> Result<Self> {
-        Ok(Self {
-            strip: Tensor::f_zeros(0, (Kind::Float, device))?,
-            share,
-            seed,
-            rng: Rng::with_seed(seed),
-        })
-    }
-
-    /// Makes the masks depend on the step alone, so that a resumed run draws the same ones.
-    pub fn start_step(&mut self, step: usize) {
-        self.rng =
-            Rng::with_seed(self.seed.wrapping_add(1).wrapping_mul(1 << 32 | 1) ^ step as u64);
-    }
-
+impl Dropout<'_> {
     pub fn apply(&mut self, values: &Tensor) -> Result<Tensor> {
-        const SLACK: usize = 1 << 21;
-        let count = values.numel();
-        if self.strip.numel() < count + SLACK {
-            let mut rng = Rng::with_seed(self.seed);
-            let draw = |_| f32::from(rng.f32() >= self.share);
-            let strip: Vec<f32> = (0..2 * count + SLACK).map(draw).collect();
-            let strip = Tensor::f_from_slice(&strip)?.f_div_scalar(f64::from(1.0 - self.share))?;
-            self.strip = strip.f_to_device(self.strip.device())?;
-        }
-        let window = self.strip.f_narrow(0, self.rng.i64(0..SLACK as i64), count as i64)?;
-        Ok(values.f_mul(&window.f_view_as(values)?)?)
+        let (start, count) = (self.rng.i64(0..STRIP / 2), values.numel() as i64);
+        let strip = match (start + count) / STRIP {
+            0 => self.strip.shallow_clone(),
+            more => self.strip.f_repeat(more + 1)?,
+        };
+        Ok(values.f_mul(&strip.f_narrow(0, start, count)?.f_view_as(values)?)?)
     }
 }

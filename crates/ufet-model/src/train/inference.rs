@@ -31,15 +31,19 @@ impl NliTrainer {
 
     /// Takes one step on pairs of labels, each with whether they are neighbours.
     pub fn step(&mut self, pairs: &[(&str, &str, bool)]) -> Result<f32> {
-        let (classifier, classes) = (&mut self.classifier, self.classes);
-        self.session.step(move |model| {
-            let sequences = pairs
-                .iter()
-                .map(|(a, b, _)| pair_sequence(&model.backbone, &sentence(a), &sentence(b)));
-            let sequences = sequences.collect::<Result<Vec<_>>>()?;
-            let logits = classifier
-                .forward(&model.forward(&sequences)?, &sequences.iter().collect::<Vec<_>>())?;
-            cross_entropy(&logits, pairs.iter().map(|pair| classes[usize::from(pair.2)]))
+        let (classifier, backbone) = (&self.classifier, &self.session.model.backbone);
+        let example = |&(a, b, neighbours): &(&str, &str, bool)| {
+            Ok((
+                pair_sequence(backbone, &sentence(a), &sentence(b))?,
+                self.classes[usize::from(neighbours)],
+            ))
+        };
+        let parts = self.session.deal(pairs.iter().map(example).collect::<Result<_>>()?);
+        self.session.step(parts, |hidden, part, _| {
+            let sequences: Vec<_> = part.iter().map(|(sequence, _)| sequence).collect();
+            let mean =
+                cross_entropy(&classifier.forward(&hidden, &sequences)?, part.iter().map(|e| e.1))?;
+            Ok(mean.f_mul_scalar(part.len() as f64 / pairs.len() as f64)?)
         })
     }
 

@@ -1,10 +1,13 @@
 //! An encoder in training, with its optimiser and schedule.
 
+use std::cmp::Reverse;
+
 use fastrand::Rng;
 use tch::{Device, Kind, Tensor};
 
+use super::TrainSettings;
 use super::adam::Adam;
-use super::{Dropout, TrainSettings};
+use super::dropout::Noise;
 use crate::batch::{Batch, Sequence};
 use crate::config::Attention;
 use crate::embeddings::Embeddings;
@@ -16,25 +19,29 @@ use crate::{Backbone, Error, Precision, Result, Runtime, Weights};
 
 const WARM_UP: f32 = 0.06;
 
-/// The part of a session that a pass changes or reads.
+/// The part of a session that passes read.
 pub(super) struct Model {
     pub embeddings: Embeddings,
     network: Network<Linear, Norm>,
     attentions: Vec<Attention>,
-    dropout: Dropout,
+    noise: Noise,
     runtime: Runtime,
     /// Also keeps alive the mapping that tensors point into.
     pub backbone: Backbone,
 }
 
+// SAFETY: its tensors are written only between passes, through an exclusive borrow of the session,
+// and libtorch allows concurrent passes that do not accumulate into shared gradients.
+unsafe impl Sync for Model {}
+
 impl Model {
-    /// The last hidden states of the wanted tokens, with dropout.
-    pub fn forward(&mut self, sequences: &[Sequence]) -> Result<Tensor> {
+    /// The last hidden states of the wanted tokens, with the dropout that `draw` picks.
+    pub fn forward(&self, sequences: &[&Sequence], draw: usize) -> Result<Tensor> {
         if sequences.is_empty() {
             return Err(Error::invalid("a training batch is empty"));
         }
-        let (config, batch) = (&self.backbone.config, Batch::grid(&Vec::from_iter(sequences)));
-        let dropout = Some(&mut self.dropout);
+        let (config, batch) = (&self.backbone.config, Batch::grid(sequences));
+        let dropout = Some(self.noise.dropout(draw));
         let ops = FloatOps::new(config, &self.attentions, &self.runtime, &batch, dropout)?;
         self.network.forward(config, ops, self.embeddings.forward(&batch)?)
     }
@@ -99,7 +106,7 @@ impl Session {
             embeddings: Embeddings::load(backbone, device)?,
             network,
             attentions: config.attentions(),
-            dropout: Dropout::new(settings.dropout, settings.seed, device)?,
+            noise: Noise::new(settings.dropout, settings.seed, device)?,
             runtime,
             backbone: backbone.clone(),
         };
@@ -115,17 +122,37 @@ impl Session {
         self.adam.add(name.into(), tensor, rate, (Kind::Float, self.model.runtime.torch_device()))
     }
 
-    /// One step down the gradient of `loss`, whose value is returned.
-    pub fn step(&mut self, loss: impl FnOnce(&mut Model) -> Result<Tensor> + Send) -> Result<f32> {
+    /// Deals a batch's examples into the parts that are best run side by side. Two threads that
+    /// each have half of it never wait for each other, as they do when they share each operation.
+    pub fn deal<T>(&self, mut examples: Vec<(Sequence, T)>) -> Vec<Vec<(Sequence, T)>> {
+        if self.device() != Device::Cpu || self.workers.count() < 2 || examples.len() < 8 {
+            return vec![examples];
+        }
+        examples.sort_by_key(|(sequence, _)| Reverse(sequence.ids.len()));
+        let (mut parts, mut tokens) = (vec![Vec::new(), Vec::new()], [0, 0]);
+        for example in examples {
+            let lighter = usize::from(tokens[1] < tokens[0]);
+            tokens[lighter] += example.0.ids.len();
+            parts[lighter].push(example);
+        }
+        parts
+    }
+
+    /// One step down the gradient of the parts' summed losses, whose value is returned.
+    /// `loss` gets a part's wanted hidden states, the part, and its number.
+    pub fn step<T: Send>(
+        &mut self,
+        parts: Vec<Vec<(Sequence, T)>>,
+        loss: impl Fn(Tensor, &[(Sequence, T)], usize) -> Result<Tensor> + Sync,
+    ) -> Result<f32> {
         let Self { adam, model, workers, done, steps } = self;
-        model.dropout.start_step(*done);
-        let (value, gradients) = workers.solo({
-            let adam = &mut *adam;
-            move || -> Result<_> {
-                let loss = loss(model)?;
-                Ok((loss.f_double_value(&[])? as f32, adam.gradients(&loss)?))
-            }
+        let passes = workers.share(parts.into_iter().enumerate().collect(), |(at, part)| {
+            let sequences: Vec<_> = part.iter().map(|(sequence, _)| sequence).collect();
+            let loss = loss(model.forward(&sequences, 2 * *done + at)?, &part, at)?;
+            Ok((loss.f_double_value(&[])? as f32, adam.gradients(&loss)?))
         })?;
+        let (values, gradients): (Vec<f32>, Vec<_>) = passes.into_iter().unzip();
+        let value: f32 = values.iter().sum();
         if !value.is_finite() {
             return Err(Error::invalid("training diverged; lower the learning rate"));
         }

@@ -5,7 +5,8 @@ use ufet_core::{Domains, LabelId, LabelSet, Mention};
 
 use super::TrainSettings;
 use super::lle::Lle;
-use super::session::{Model, Session};
+use super::session::Session;
+use crate::batch::Sequence;
 use crate::layers::{indices, values};
 use crate::prompt::Prompt;
 use crate::prototypes::{Head, finish_transform};
@@ -45,17 +46,22 @@ struct Objective {
     lle: Option<Lle>,
 }
 
+// SAFETY: its tensors are written only between passes, through an exclusive borrow of the trainer.
+unsafe impl Sync for Objective {}
+
 impl Objective {
-    fn logits(&self, model: &mut Model, batch: &[Target]) -> Result<Tensor> {
-        let sequences = batch.iter().map(|target| self.prompt.sequence(&target.mention));
-        let sequences = sequences.collect::<Result<Vec<_>>>()?;
-        let hidden = model.forward(&sequences)?;
-        let state = finish_transform(&self.head.dense.forward(&hidden)?, &self.head.norm)?;
+    fn examples<'a>(&self, batch: &'a [Target]) -> Result<Vec<(Sequence, &'a Target)>> {
+        batch.iter().map(|target| Ok((self.prompt.sequence(&target.mention)?, target))).collect()
+    }
+
+    fn logits(&self, hidden: &Tensor) -> Result<Tensor> {
+        let state = finish_transform(&self.head.dense.forward(hidden)?, &self.head.norm)?;
         Ok(state.f_linear(&self.head.prototypes, Some(self.head.full_biases()?))?)
     }
 
-    fn loss(&self, model: &mut Model, batch: &[Target], step: usize) -> Result<Tensor> {
-        let logits = self.logits(model, batch)?;
+    /// The summed loss of the targets whose masks have these hidden states.
+    fn loss(&self, hidden: &Tensor, batch: &[&Target]) -> Result<Tensor> {
+        let logits = self.logits(hidden)?;
         let width = self.weights.numel();
         let mut truth = vec![0.0_f32; batch.len() * width];
         for (row, target) in truth.chunks_exact_mut(width).zip(batch) {
@@ -85,11 +91,7 @@ impl Objective {
             let penalty = entropy.f_mul_scalar(ENTROPY_WEIGHT)?;
             sum = sum.f_sub(&cross_entropy(&logits, &truth, None)?)?.f_add(&penalty)?;
         }
-        let loss = sum.f_div_scalar(batch.len() as f64)?;
-        match &self.lle {
-            Some(lle) => Ok(loss.f_add(&lle.penalty(&self.head.prototypes, step)?)?),
-            None => Ok(loss),
-        }
+        Ok(sum)
     }
 }
 
@@ -155,10 +157,12 @@ impl Trainer {
     /// Shifts all logits by one constant, so that the model expects as many labels for `sample`
     /// as it has. Call it before the first step: a masked LM's logits are far from probabilities.
     pub fn calibrate(&mut self, sample: &[Target]) -> Result<()> {
-        let (Session { model, workers, .. }, objective) = (&mut self.session, &mut self.objective);
+        let (Session { model, workers, .. }, objective) = (&self.session, &self.objective);
         let wanted: f32 = sample.iter().flat_map(|target| &target.labels).map(|l| l.1).sum();
+        let examples = objective.examples(sample)?;
+        let sequences: Vec<_> = examples.iter().map(|(sequence, _)| sequence).collect();
         workers.solo(move || {
-            let logits = tch::no_grad(|| objective.logits(model, sample))?;
+            let logits = tch::no_grad(|| objective.logits(&model.forward(&sequences, 0)?))?;
             let logits = logits.f_narrow(1, 0, objective.domains_of.len() as i64)?;
             // Where nearly every label is true, the search would run off to infinity.
             let wanted = wanted.clamp(0.1, 0.9 * logits.numel() as f32);
@@ -175,8 +179,16 @@ impl Trainer {
 
     /// Takes one step, and returns the batch's loss for each mention.
     pub fn step(&mut self, batch: &[Target]) -> Result<f32> {
-        let (objective, step) = (&mut self.objective, self.session.done);
-        self.session.step(move |model| objective.loss(model, batch, step))
+        let (objective, step) = (&self.objective, self.session.done);
+        let parts = self.session.deal(objective.examples(batch)?);
+        self.session.step(parts, move |hidden, part, number| {
+            let targets: Vec<_> = part.iter().map(|(_, target)| *target).collect();
+            let loss = objective.loss(&hidden, &targets)?.f_div_scalar(batch.len() as f64)?;
+            match objective.lle.as_ref().filter(|_| number == 0) {
+                Some(lle) => Ok(loss.f_add(&lle.penalty(&objective.head.prototypes, step)?)?),
+                None => Ok(loss),
+            }
+        })
     }
 
     /// What has been learned so far.

@@ -34,7 +34,7 @@ pub(super) struct Checkpoint {
 
 /// The checkpoint of the run with this fingerprint, if `path` holds one.
 pub(super) fn load(path: &Path, fingerprint: &str) -> Result<Option<Checkpoint>> {
-    folder::check(path, &FILES)?;
+    folder::check::<Position>(path, &FILES)?;
     let [position, state, best] = FILES.map(|name| path.join(name));
     let position = position.is_file().then(|| Position::load(position)).transpose()?;
     let Some(position) = position.filter(|position| position.fingerprint == fingerprint) else {
@@ -49,7 +49,7 @@ pub(super) fn save(
     state: &Weights,
     best: &Weights,
 ) -> Result<()> {
-    folder::replace(path, &FILES, |fresh| {
+    folder::replace::<Position>(path, &FILES, |fresh| {
         position.save(fresh.join(FILES[0]))?;
         state.save(&fresh.join(FILES[1]))?;
         Ok(best.save(&fresh.join(FILES[2]))?)
@@ -58,7 +58,7 @@ pub(super) fn save(
 
 pub(super) fn clear(path: &Path) -> Result<()> {
     if path.exists() {
-        folder::check(path, &FILES)?;
+        folder::check::<Position>(path, &FILES)?;
         std::fs::remove_dir_all(path).map_err(ufet_core::Error::io(path))?;
     }
     Ok(())

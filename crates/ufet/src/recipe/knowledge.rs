@@ -74,45 +74,53 @@ impl Recipe {
         Ok((domains, Some(vectors)))
     }
 
-    /// The NLI model's backbone, unless there can be no pair to score.
-    pub(super) fn nli_backbone(&self, progress: &dyn Progress) -> Result<Option<Backbone>> {
-        let needless = self.lle.is_some()
-            || matches!(self.neighbours, NeighbourSource::Given(_))
-            || matches!(&self.domains, DomainSource::Given(domains) if domains.is_empty());
-        Ok((!needless).then(|| Backbone::load(&self.nli, &self.hub, progress)).transpose()?)
+    /// The pairs to score and the model to score them, unless there are none. They are had before
+    /// training, so that a fault in either does not cost it.
+    pub(super) fn candidates(
+        &self,
+        domains: &Domains,
+        progress: &dyn Progress,
+    ) -> Result<Option<(Candidates, NliModel)>> {
+        if matches!(self.neighbours, NeighbourSource::Given(_)) || domains.is_empty() {
+            return Ok(None);
+        }
+        let mut candidates = Candidates::from_domains(domains)?;
+        for example in Examples::open(&self.train)? {
+            candidates.veto(&example?);
+        }
+        if candidates.is_empty() {
+            return Ok(None);
+        }
+        let backbone = Backbone::load(&self.nli, &self.hub, progress)?;
+        let nli =
+            NliModel::with_class(&backbone, &self.nli_weights, &self.contradiction, &self.runtime)?;
+        Ok(Some((candidates, nli)))
     }
 }
 
 impl Run<'_> {
     pub(super) fn neighbours(
         &self,
-        nli: Option<&Backbone>,
+        candidates: Option<(Candidates, NliModel)>,
         weights: &Weights,
         dev: &[Scores],
     ) -> Result<NeighbourGraph> {
         let recipe = self.recipe;
-        if let NeighbourSource::Given(graph) = &recipe.neighbours {
-            return Ok(graph.clone());
-        }
-        let mut candidates = Candidates::from_domains(&self.domains)?;
-        for example in Examples::open(&recipe.train)? {
-            candidates.veto(&example?);
-        }
-        if matches!(recipe.neighbours, NeighbourSource::Likely) && !candidates.is_empty() {
+        let (mut candidates, nli) = match (&recipe.neighbours, candidates) {
+            (NeighbourSource::Given(graph), _) => return Ok(graph.clone()),
+            (_, None) => return Ok(NeighbourGraph::default()),
+            (_, Some(both)) => both,
+        };
+        if matches!(recipe.neighbours, NeighbourSource::Likely) {
             let name = |(id, _): (LabelId, f32)| recipe.labels.name(id);
             let likely =
-                |s: &Scores| s.best_labels(LIKELY, 0.0).into_iter().map(name).collect::<Vec<_>>();
+                |s: &Scores| Vec::from_iter(s.best_labels(LIKELY, 0.0).into_iter().map(name));
             let spread = self.data.mentions.div_ceil(SCORED_MENTIONS);
             let train: Vec<_> = self.data.gold()?.step_by(spread).collect::<Result<_>>()?;
             let mut lists = self.model(weights)?.score(&train, |scores| likely(&scores))?;
             lists.extend(dev.iter().map(likely));
             candidates.keep_together(&lists);
         }
-        let Some(backbone) = nli.filter(|_| !candidates.is_empty()) else {
-            return Ok(NeighbourGraph::default());
-        };
-        let Recipe { nli_weights, contradiction, runtime, .. } = recipe;
-        let nli = NliModel::with_class(backbone, nli_weights, contradiction, runtime)?;
         Ok(NeighbourGraph::build(&candidates, &nli, LEAST_EDGE, self.progress)?)
     }
 }

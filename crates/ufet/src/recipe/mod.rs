@@ -136,13 +136,12 @@ impl Recipe {
             Some(model) => model.backbone(&self.hub, progress)?,
             None => Backbone::load(&self.backbone, &self.hub, progress)?,
         };
-        // Had now, so that a wrong name does not cost the training.
-        let nli = self.nli_backbone(progress)?;
         let (domains, vectors) = self.domains(progress)?;
+        let candidates = self.candidates(&domains, progress)?;
         let run = Run { recipe: self, backbone, domains, data, dev, progress };
 
         let Fitted { weights, dev: scores, epochs } = run.fit(vectors.as_ref())?;
-        let neighbours = run.neighbours(nli.as_ref(), &weights, &scores)?;
+        let neighbours = run.neighbours(candidates, &weights, &scores)?;
         let tuning = run.post(&neighbours)?.tune(&run.dev, &scores, self.steps)?;
 
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();

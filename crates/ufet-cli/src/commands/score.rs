@@ -1,0 +1,47 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use ufet::core::output::Output;
+use ufet::doc::rufes::{self, Kind};
+use ufet::doc::{Report, score};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The gold mentions, as a RUFES tab file
+    #[arg(long, value_name = "FILE")]
+    gold: PathBuf,
+    /// The system's
+    #[arg(long, value_name = "FILE")]
+    system: PathBuf,
+    /// Write JSON, and not a table
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let report = score(&rufes::load(&self.gold)?, &rufes::load(&self.system)?);
+        let mut output = Output::create(Path::new("-"))?;
+        if self.json { output.json_line(&report) } else { table(&mut output, &report) }?;
+        Ok(output.commit()?)
+    }
+}
+
+fn table(output: &mut Output, report: &Report) -> ufet::core::Result<()> {
+    output.line(format_args!("{:26}      P      R     F1 NAM F1 NOM F1 PRO F1", ""))?;
+    for (at, (name, prf)) in report.overall.named().into_iter().enumerate() {
+        let kinds = Kind::ALL.map(|(kind, _)| report.by_kind[&kind].named()[at].1.f1);
+        let figures = [prf.precision, prf.recall, prf.f1].into_iter().chain(kinds);
+        output.line(format_args!(
+            "{name:26}{}",
+            figures.map(|f| format!("{f:7.3}")).collect::<String>()
+        ))?;
+    }
+    output.line(format_args!("\n{:26}     V1     V2     V3", ""))?;
+    for (name, types) in
+        [("cluster_types", &report.cluster_types), ("mention_types", &report.mention_types)]
+    {
+        output.line(format_args!("{name:26}{:7.4}{:7.4}{:7.4}", types.v1, types.v2, types.v3))?;
+    }
+    Ok(())
+}
