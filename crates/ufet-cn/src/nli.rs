@@ -26,7 +26,7 @@ pub fn sentence(label: &str) -> String {
 }
 
 /// Scores that were computed elsewhere. A pair given one way round stands for both, and a pair
-/// that is not given scores 0.
+/// that is not given scores 0, unless none of those asked for is.
 #[derive(Clone, Debug, Default)]
 pub struct ScoreTable(FxHashMap<(String, String), f32>);
 
@@ -50,6 +50,12 @@ impl Nli for ScoreTable {
         _: &dyn Progress,
     ) -> Result<Vec<f32>, NliError> {
         let get = |a: &str, b: &str| self.0.get(&(a.into(), b.into())).copied();
-        Ok(pairs.iter().map(|&(a, b)| get(a, b).or_else(|| get(b, a)).unwrap_or(0.0)).collect())
+        let scores: Vec<_> = pairs.iter().map(|&(a, b)| get(a, b).or_else(|| get(b, a))).collect();
+        match pairs.first().filter(|_| scores.iter().all(Option::is_none)) {
+            Some(pair) => {
+                Err(format!("the NLI scores hold none of the pairs, such as {pair:?}").into())
+            }
+            None => Ok(scores.into_iter().map(Option::unwrap_or_default).collect()),
+        }
     }
 }

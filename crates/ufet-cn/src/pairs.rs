@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use ufet_core::input::Lines;
+use ufet_core::input::{Lines, cell};
 
 use crate::error::probability;
 use crate::{Edge, Result};
@@ -26,9 +26,9 @@ pub(crate) fn read(path: &Path, scored: bool) -> Result<Vec<Row>> {
     let (mut lines, mut rows) = (Lines::open(path)?, Vec::new());
     while lines.advance_to_content()? {
         let text = lines.text()?;
-        let row = match text.split('\t').map(str::trim).collect::<Vec<_>>()[..] {
+        let row = match text.split('\t').map(cell).collect::<Vec<_>>()[..] {
             _ if text.starts_with('{') => lines.json()?,
-            [_, _, "score"] if rows.is_empty() => continue,
+            [_, _, last] if rows.is_empty() && last.eq_ignore_ascii_case("score") => continue,
             [a, b, ref rest @ ..] => {
                 let score = rest.first().and_then(|score| score.parse().ok());
                 Row { a: a.into(), b: b.into(), score }

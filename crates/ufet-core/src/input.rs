@@ -43,6 +43,12 @@ pub fn peek(mut bytes: Bytes, count: u64) -> io::Result<(Vec<u8>, Bytes)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
 }
 
+/// A cell of a table, without the spaces and quotes that a spreadsheet puts around it.
+pub fn cell(text: &str) -> &str {
+    let text = text.trim();
+    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
+}
+
 /// A cursor over the lines of a file, which may end in LF, CRLF or CR.
 pub struct Lines {
     path: PathBuf,

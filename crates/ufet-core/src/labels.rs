@@ -4,7 +4,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::input::Lines;
+use crate::input::{Lines, cell};
 use crate::output::Output;
 use crate::phrase::{phrase, split_last, words};
 use crate::{DomainId, Error, Result};
@@ -42,14 +42,12 @@ pub(crate) fn canonical(name: &str) -> Cow<'_, str> {
 
 /// A line's label, and what follows it after a tab or `<sep>`, which may be nothing.
 pub fn split_note(line: &str) -> (&str, &str) {
-    // Columns saved from a spreadsheet may be quoted, and trailed by empty cells.
-    fn cell(text: &str) -> &str {
-        let text = text.trim().trim_end_matches([',', ';', '\t']);
-        text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
-    }
-    let (name, note) =
-        line.split_once('\t').or_else(|| line.split_once("<sep>")).unwrap_or((line, ""));
-    (cell(name), cell(note))
+    // A column saved from a spreadsheet may be trailed by empty cells.
+    let [name, note] = <[&str; 2]>::from(
+        line.split_once('\t').or_else(|| line.split_once("<sep>")).unwrap_or((line, "")),
+    )
+    .map(|text| cell(text.trim_end_matches([',', ';', '\t', ' '])));
+    (name, note)
 }
 
 /// The names in their compared form, without blanks and repeats.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use ufet_core::Result;
-use ufet_core::input::Lines;
+use ufet_core::input::{Lines, cell};
 
 /// How a mention refers to its entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -53,8 +53,7 @@ fn place(text: &str) -> Option<(&str, Range<usize>)> {
 }
 
 fn row(line: &str) -> Result<Row, String> {
-    // A spreadsheet quotes the cells that hold a separator of any kind.
-    let cells: Vec<&str> = line.split('\t').map(|cell| cell.trim().trim_matches('"')).collect();
+    let cells: Vec<&str> = line.split('\t').map(cell).collect();
     let [_, _, _, at, entity, types, kind, confidence] = cells[..] else {
         return Err(format!("expected 8 tab-separated columns, found {}", cells.len()));
     };

@@ -188,7 +188,7 @@ impl Design {
         let weight = |(feature, &column): (&Feature<LabelId>, &u32)| {
             let weight = fitted[column as usize];
             // Most pairs are seen once and move nothing; leaving them out keeps the file small.
-            let matters = weight.abs() > 0.03 || matches!(feature, Feature::Shape(_));
+            let matters = weight.abs() > 0.1 || matches!(feature, Feature::Shape(_));
             let named = feature.try_map(|&id| matters.then(|| labels.name(id).to_owned()))?;
             Some((named, (weight * 1e3).round() / 1e3))
         };

@@ -1,12 +1,13 @@
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ufet::core::metrics::{Evaluation, Measures, evaluate};
 use ufet::core::output::Output;
-use ufet::core::{Examples, Predictions, align};
+use ufet::core::{Example, Examples, Predictions, ScoredLabel, align};
 
 use crate::files;
-use crate::terminal::warn_count;
+use crate::terminal::{warn_count, warn_of};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +40,10 @@ impl Args {
             gold.iter_mut().for_each(|example| example.labels.retain(|l| labels.id(l).is_some()));
             predicted.iter_mut().for_each(|types| types.retain(|t| labels.id(&t.label).is_some()));
         }
+        warn_of(
+            "gold labels that are predicted only in another letter case",
+            respelt(&gold, &predicted),
+        );
         let scores =
             evaluate(gold.iter().zip(predicted.iter().map(Vec::as_slice)), labels.as_ref());
         warn_count("mentions with no gold label", scores.unlabelled_mentions);
@@ -48,6 +53,16 @@ impl Args {
         if self.json { output.json_line(&scores) } else { table(&mut output, &scores) }?;
         Ok(output.commit()?)
     }
+}
+
+/// Labels are compared exactly, so these count as misses.
+fn respelt<'a>(gold: &'a [Example], predicted: &[Vec<ScoredLabel>]) -> BTreeSet<&'a String> {
+    let exact: HashSet<&String> = predicted.iter().flatten().map(|entry| &entry.label).collect();
+    let folded: HashSet<String> = exact.iter().map(|label| label.to_lowercase()).collect();
+    let labels = gold.iter().flat_map(|example| &example.labels);
+    labels
+        .filter(|label| !exact.contains(label) && folded.contains(&label.to_lowercase()))
+        .collect()
 }
 
 fn table(output: &mut Output, scores: &Evaluation) -> ufet::core::Result<()> {

@@ -8,7 +8,7 @@ use ufet::post::{PostProcessor, Settings, Steps, Tuning};
 
 use super::Context;
 use crate::files::{self, Line, Ranked};
-use crate::terminal::{say, warn_of};
+use crate::terminal::{say, warn_count, warn_of};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -87,6 +87,12 @@ impl Args {
         let domains = self.domains.as_ref().map(Domains::load).transpose()?.unwrap_or_default();
         let graph =
             self.neighbours.as_ref().map(NeighbourGraph::load).transpose()?.unwrap_or_default();
+        let listed = |name: &str| labels.id(name).is_some();
+        let strangers = graph.edges().filter(|(a, b, _)| !listed(a) || !listed(b));
+        warn_count("edges with a label that is not in the list", strangers.count());
+        let strangers =
+            domains.members().iter().filter(|members| !members.iter().any(|m| listed(m)));
+        warn_count("domains with no member in the list", strangers.count());
         let post = PostProcessor::new(labels, &domains, &graph, Settings::default())?;
         let settings = match (&self.dev_gold, &self.settings) {
             (Some(gold), _) => self.tune(&post, domains.len(), gold)?,

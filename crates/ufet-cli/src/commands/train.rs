@@ -63,7 +63,7 @@ pub struct Args {
     /// Train with none
     #[arg(long, group = "source", help_heading = "Domains")]
     no_domains: bool,
-    /// The weight of a domain's loss beside a label's
+    /// The weight of a domain's loss beside a label's [default: 1, or 0 with --fixed-prototypes]
     #[arg(long, value_name = "W", help_heading = "Domains")]
     domain_weight: Option<f32>,
     /// Use the LLE regulariser at this strength, in place of domains
@@ -161,7 +161,8 @@ impl Args {
         (recipe.epochs, recipe.batch_size) = (self.epochs, self.optimiser.batch_size.into());
         recipe.training = self.optimiser.settings();
         recipe.training.learn_prototypes = !self.fixed_prototypes;
-        recipe.training.domain_weight = self.domain_weight.unwrap_or(recipe.training.domain_weight);
+        recipe.training.domain_weight =
+            self.domain_weight.unwrap_or(f32::from(!self.fixed_prototypes));
         recipe.domains = match (&self.vectors, &self.domains) {
             (Some(path), _) => DomainSource::Vectors(path.clone()),
             (_, Some(path)) => DomainSource::Given(Domains::load(path)?),

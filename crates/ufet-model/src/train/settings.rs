@@ -14,7 +14,8 @@ pub struct TrainSettings {
     pub dropout: f32,
     /// Whether prototypes are learned. If not, the weights suit any label set equally.
     pub learn_prototypes: bool,
-    /// The weight of a domain's loss beside a label's.
+    /// The weight of a domain's loss beside a label's. Make it 0 if prototypes are not learned: a
+    /// domain could then rise only by raising all its members, the false ones too.
     pub domain_weight: f32,
     /// Seeds the adapter and dropout.
     pub seed: u64,

@@ -1,6 +1,8 @@
 //! The built-in model, the best recipe, and the post-processor on another model's scores.
 
 use anyhow::Result;
+use ufet_core::output::Output;
+use ufet_core::{Examples, LabelSet};
 
 use super::system::{Steps, headline, test};
 use super::{heading, row};
@@ -11,6 +13,20 @@ fn measure(lab: &Lab, name: &str, line: &str, gold: &str) -> Result<Vec<f64>> {
     let file = format!("{name}.jsonl");
     lab.make(&file, line)?;
     Ok(headline(&lab.eval(&format!("{file}.eval"), &file, gold)?))
+}
+
+/// Writes the mentions of wfb-dev that have a label of FIGER's list.
+fn listed_mentions(lab: &Lab) -> Result<&'static str> {
+    const FILE: &str = "wfb-listed.json";
+    lab.ensure(FILE, |path| {
+        let labels = LabelSet::load(lab.data.join("figer/types.txt"))?;
+        let mut examples = Examples::load(lab.data.join("figer/wfb-dev.json"))?;
+        examples.retain(|example| example.labels.iter().any(|name| labels.id(name).is_some()));
+        let mut output = Output::create(path)?;
+        examples.iter().try_for_each(|example| output.json_line(example))?;
+        Ok(output.commit()?)
+    })?;
+    Ok(FILE)
 }
 
 pub fn table(lab: &Lab) {
@@ -30,16 +46,19 @@ pub fn table(lab: &Lab) {
         builtin::train(lab).and_then(|teachers| test(lab, "ufet", &teachers, Steps::Rescoring));
     row("best recipe, UFET", ensemble);
 
-    for (name, file, more) in [("FIGER test", "test", ""), ("wfb-dev", "wfb-dev", "--listed-only")]
-    {
-        let (labels, input) = ("--labels @figer/types.txt", format!("@figer/{file}.json"));
-        let (line, gold) =
-            (format!("type {labels} --input {input}"), format!("{input} {labels} {more}"));
-        row(
-            &format!("built-in model, {name}, untrained"),
-            measure(lab, &format!("figer-{file}"), &line, &gold),
-        );
-    }
+    let figer = |name: &str, input: &str, more: &str| {
+        let labels = "--labels @figer/types.txt";
+        measure(
+            lab,
+            name,
+            &format!("type {labels} --input {input}"),
+            &format!("{input} {labels} {more}"),
+        )
+    };
+    row("built-in model, FIGER test", figer("figer", "@figer/test.json", ""));
+    row("wfb-dev, unlisted gold dropped", figer("wfb", "@figer/wfb-dev.json", "--listed-only"));
+    let listed = listed_mentions(lab).and_then(|file| figer("wfb-listed", file, "--listed-only"));
+    row("the same, less the mentions left with none", listed);
     let post = "post --scores @ufet/black-box-test-scores.jsonl.gz --labels @ufet/types.txt \
         --dev-scores @ufet/black-box-dev-scores.jsonl.gz --dev-gold @ufet/dev.json";
     row(

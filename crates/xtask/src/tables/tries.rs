@@ -13,11 +13,9 @@ use crate::builtin::UFET;
 use crate::lab::Lab;
 use crate::lexical::Kind;
 
-const TRIES: [(&str, &str); 10] = [
+const TRIES: [(&str, &str); 8] = [
     ("control", "no prior knowledge"),
     ("names", "domains of MiniLM vectors of the names"),
-    ("weighted", "the same, with 4 times the domain loss"),
-    ("median", "the same vectors, clustered at the median preference"),
     ("definitions", "domains of names with WordNet definitions"),
     ("glove", "domains of GloVe vectors"),
     ("avgmask", "domains of AvgMASK vectors"),
@@ -44,8 +42,6 @@ fn flags(lab: &Lab, name: &str) -> Result<String> {
     Ok(match name {
         "control" | "denoised" => "--no-domains".into(),
         "names" => String::new(),
-        "weighted" => "--domain-weight 4".into(),
-        "median" => "--metric euclidean --preference median".into(),
         "lle" => "--lle 0.01".into(),
         "definitions" => {
             lab.ensure("definitions.tsv", |path| {
