@@ -15,6 +15,10 @@ use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 
+/// The allocator of the `ufet` binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const JOBS: [&str; 9] =
     ["training", "typing", "start", "levels", "median", "nouns", "vectors", "nli", "post"];
 

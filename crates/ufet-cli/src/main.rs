@@ -7,7 +7,6 @@ mod flags;
 mod terminal;
 
 use std::io::ErrorKind;
-use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -37,16 +36,18 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     )
 }
 
-fn main() -> ExitCode {
+fn main() {
     let Cli { command, threads, quiet } = Cli::parse();
     let context = commands::Context { threads, bars: bars::Bars::new(quiet) };
     let outcome = command.run(&context);
     drop(context);
-    match outcome {
+    let status = match outcome {
         Err(error) if !is_closed_pipe(&error) => {
             terminal::say("error", format_args!("{error:#}"));
-            ExitCode::FAILURE
+            libc::EXIT_FAILURE
         }
-        _ => ExitCode::SUCCESS,
-    }
+        _ => libc::EXIT_SUCCESS,
+    };
+    // SAFETY: all output is flushed. This skips only libtorch's slow unregistering of its operators.
+    unsafe { libc::_exit(status) }
 }

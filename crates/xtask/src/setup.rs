@@ -77,7 +77,7 @@ fn torch_packages() -> Result<PathBuf> {
 pub fn libtorch() -> Result<()> {
     system("g++", || succeeds("c++", &["--version"]))?;
     let folder = env::var_os("LIBTORCH").map_or_else(|| root().join(".libtorch"), PathBuf::from);
-    let header = folder.join("include/torch/csrc/api/include/torch/version.h");
+    let header = folder.join("include/torch/headeronly/version.h");
     if !header.is_file() && folder.ends_with(".libtorch") {
         let wheel = torch_packages()?.join("torch");
         // A link whose target is gone would block the new one.
