@@ -86,7 +86,7 @@ fn pooled_vectors_equal_transformers() {
 fn exemplars_equal_scikit_learns_on_blobs() {
     let mut rng = fastrand::Rng::with_seed(0);
     let rows: Vec<[f32; 5]> = (0..200)
-        .map(|at| std::array::from_fn(|axis| 10.0 * f32::from(at % 5 == axis) + rng.f32()))
+        .map(|at| std::array::from_fn(|axis| 10.0 * f32::from(at % 5 == axis) + 4.0 * rng.f32()))
         .collect();
     let mut settings = Settings::at([0.0]);
     settings.levels[0].preference = Preference::Median;

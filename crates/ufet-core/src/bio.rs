@@ -1,5 +1,6 @@
 //! BIO columns: a token and its tag on each line, and a blank line after each sentence.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::Result;
@@ -30,6 +31,11 @@ fn row(lines: &Lines) -> Result<Option<Row<'_>>> {
     }
 }
 
+/// A tag's labels, which files list in any order.
+fn set(labels: &str) -> BTreeSet<&str> {
+    labels.split(',').collect()
+}
+
 /// The mentions of the next sentence; none at the end of the file.
 pub(crate) fn sentence(lines: &mut Lines) -> Result<Option<Vec<Entry>>> {
     if !lines.advance_to_content()? {
@@ -47,7 +53,7 @@ pub(crate) fn sentence(lines: &mut Lines) -> Result<Option<Vec<Entry>>> {
         tokens.push(token.to_owned());
         match (tag, spans.last_mut()) {
             (Some(("I" | "E" | "L", labels)), Some((span, open)))
-                if span.end == at && (open == labels || labels.is_empty()) =>
+                if span.end == at && (labels.is_empty() || set(open) == set(labels)) =>
             {
                 span.end += 1;
             }

@@ -52,7 +52,7 @@ const LAYOUTS: [&str; 4] = [
 "#,
     r#"{"id":0,"text":"Oh ( Zoë 😀 )","start":5,"end":10,"labels":["a","b"]}
 "#,
-    "-DOCSTART- O\n\nOh\tO\n-LRB-\tO\nZoë\tB-a,b\n😀\tI-a,b\n-RRB-\tO\n",
+    "-DOCSTART- O\n\nOh\tO\n-LRB-\tO\nZoë\tB-a,b\n😀\tI-b,a\n-RRB-\tO\n",
 ];
 
 #[test]

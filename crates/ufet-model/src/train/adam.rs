@@ -190,8 +190,9 @@ vectorised! {
         let widen = |half: &u16| f32::from_bits(u32::from(*half) << 16);
         let state = state.0.iter_mut().zip(state.1).zip(state.2);
         for ((state, (a, b)), working) in state.zip(gradients.0.iter().zip(gradients.1)).zip(working) {
-            let weight = update(state, widen(a) + widen(b), step);
-            *working = (weight.to_bits().wrapping_add(0x8000) >> 16) as u16;
+            let bits = update(state, widen(a) + widen(b), step).to_bits();
+            // Ties go to even, as in libtorch, which makes this copy when a run resumes.
+            *working = (bits.wrapping_add(0x7fff + (bits >> 16 & 1)) >> 16) as u16;
         }
     }
 }
