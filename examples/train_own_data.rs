@@ -38,10 +38,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     recipe.start = Some(Model::builtin()?);
     recipe.training.adapter_rank = Some(12);
     recipe.domains = DomainSource::Given(Domains::default());
-    recipe.epochs = Some(4);
     recipe.train_into(&saved, &())?;
 
-    let typing = Typer::load(&saved)?.predict(&Mention::from_marked("Stir with [a ladle].")?)?;
-    println!("a ladle: {:?}", typing.labels());
+    let typing =
+        Typer::load(&saved)?.predict(&Mention::from_marked("Flip it with [a spatula].")?)?;
+    println!("a spatula: {:?}", typing.labels());
     Ok(())
 }
