@@ -4,9 +4,11 @@
 //! and starting a process are left out on both sides, except where a row is about them.
 
 mod clustering;
+mod documents;
 mod harness;
 mod nli;
 mod post;
+mod serve;
 mod training;
 mod typing;
 mod vectors;
@@ -19,8 +21,10 @@ use anyhow::{Result, bail, ensure};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const JOBS: [&str; 9] =
-    ["training", "typing", "start", "levels", "median", "nouns", "vectors", "nli", "post"];
+const JOBS: [&str; 12] = [
+    "training", "typing", "start", "levels", "median", "nouns", "vectors", "nli", "post",
+    "annotate", "search", "serve",
+];
 
 fn run(job: &str, device: ufet::Device) -> Result<()> {
     match job {
@@ -33,6 +37,9 @@ fn run(job: &str, device: ufet::Device) -> Result<()> {
         "vectors" => vectors::run(),
         "nli" => nli::run(),
         "post" => post::run(),
+        "annotate" => documents::annotate(),
+        "search" => documents::search(),
+        "serve" => serve::run(),
         _ => bail!("there is no job {job:?}, only {JOBS:?}"),
     }
 }

@@ -42,6 +42,15 @@ fn a_stream_keeps_its_order_and_is_lazy() {
 }
 
 #[test]
+fn a_new_label_of_several_words_is_found_by_its_head() {
+    let labels = LabelSet::new(["sports_team", "head of government", "city"]).unwrap();
+    let typer =
+        Typer::builder(Model::builtin().unwrap()).labels(labels).allow_none(true).build().unwrap();
+    let typing = typer.predict(&mention("[Arsenal] won the league again.")).unwrap();
+    assert_eq!(typing.labels(), ["sports_team"]);
+}
+
+#[test]
 fn own_labels_need_no_training() {
     let labels =
         LabelSet::new(["/person", "/person/musician", "/person/politician", "/vehicle"]).unwrap();

@@ -12,7 +12,7 @@ pub fn binary() -> Command {
     Command::new(profile.ancestors().nth(2).unwrap().join("ufet"))
 }
 
-fn command(tiny: &Tiny, line: &str) -> Command {
+pub fn command(tiny: &Tiny, line: &str) -> Command {
     let mut command = binary();
     command
         .current_dir(tiny.path(""))
@@ -22,19 +22,19 @@ fn command(tiny: &Tiny, line: &str) -> Command {
     command
 }
 
-fn succeeds(tiny: &Tiny, line: &str) -> String {
+pub fn succeeds(tiny: &Tiny, line: &str) -> String {
     let Output { status, stdout, stderr } = command(tiny, line).output().unwrap();
     assert!(status.success(), "{line}: {}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()
 }
 
-fn fails(tiny: &Tiny, line: &str) -> String {
+pub fn fails(tiny: &Tiny, line: &str) -> String {
     let Output { status, stderr, .. } = command(tiny, line).output().unwrap();
     assert_eq!(status.code(), Some(1), "{line}");
     String::from_utf8(stderr).unwrap()
 }
 
-const TRAIN: &str = "train --train data.jsonl --dev data.jsonl --labels labels.txt --backbone bert \
+pub const TRAIN: &str = "train --train data.jsonl --dev data.jsonl --labels labels.txt --backbone bert \
     --encoder bert --nli bert --learning-rate 5e-3 --out model";
 
 fn example_f1(tiny: &Tiny, predictions: &str) -> f64 {

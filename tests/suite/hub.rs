@@ -10,7 +10,7 @@ use crate::failure;
 use crate::tiny::Tiny;
 
 /// Answers each request by its path. Returns the address, and the requests so far.
-fn serve(answer: impl Fn(&str) -> Vec<u8> + Send + 'static) -> (String, Arc<Mutex<String>>) {
+pub fn serve(answer: impl Fn(&str) -> Vec<u8> + Send + 'static) -> (String, Arc<Mutex<String>>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (address, log) =
         (format!("http://{}", listener.local_addr().unwrap()), Arc::<Mutex<String>>::default());
@@ -26,7 +26,7 @@ fn serve(answer: impl Fn(&str) -> Vec<u8> + Send + 'static) -> (String, Arc<Mute
     (address, log)
 }
 
-fn reply(status: &str, length: usize, body: &[u8]) -> Vec<u8> {
+pub fn reply(status: &str, length: usize, body: &[u8]) -> Vec<u8> {
     [
         format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n")
             .as_bytes(),

@@ -2,16 +2,21 @@
 //!
 //! Those marked as ignored run when `UFET_DATA` is set; `cargo xtask cuda` runs the GPU's.
 
+mod annotating;
 #[cfg(feature = "linalg")]
 mod blas;
 mod builtin;
 mod cli;
 mod cuda;
 mod fixtures;
+mod fuzzed;
 mod hub;
+mod inputs;
+mod mishaps;
 mod models;
 mod public_data;
 mod reference;
+mod server;
 mod tiny;
 mod training;
 
@@ -30,6 +35,12 @@ fn gap(a: &[Vec<f32>], b: &[Vec<f32>]) -> f32 {
     let (a, b) = (a.concat(), b.concat());
     assert!(a.len() == b.len() && !a.is_empty());
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap()
+}
+
+/// Whether `condition` comes true within a minute.
+fn eventually(condition: impl Fn() -> bool) -> bool {
+    let pause = |_: &u32| std::thread::sleep(std::time::Duration::from_millis(10));
+    (0..6000).inspect(pause).any(|_| condition())
 }
 
 /// The message of an expected failure.

@@ -129,6 +129,13 @@ impl Tiny {
         tiny
     }
 
+    /// The same, with a trained model in `model`.
+    pub fn with_model() -> Self {
+        let tiny = Self::new();
+        ufet::Model::load("fixtures/model-1").unwrap().save(tiny.path("model")).unwrap();
+        tiny
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use ufet::LabelSet;
 use ufet::core::Id;
 use ufet::core::output::Output;
 use ufet::embed::LabelVectors;
+use ufet::{LabelSet, Model};
 
 use crate::terminal::{warn_count, warn_of};
 
@@ -43,6 +43,15 @@ pub fn check<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -
     // Opening a pipe and closing it again would end its reader.
     let is_stream = output.exists() && !output.is_file() && !output.is_dir();
     if is_stream { Ok(()) } else { create(output, inputs).map(drop) }
+}
+
+/// The model in a folder, or else the built-in one.
+pub fn model(folder: Option<&Path>) -> Result<Model> {
+    Ok(folder.map_or_else(Model::builtin, Model::load)?)
+}
+
+pub fn json_line(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)? + "\n")
 }
 
 pub fn labels(path: &Path) -> Result<LabelSet> {

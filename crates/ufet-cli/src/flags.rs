@@ -10,7 +10,7 @@ use ufet::{Device, Precision};
 
 use crate::commands::Context;
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Hardware")]
 pub struct Hardware {
     /// auto, cpu, cuda or cuda:N

@@ -1,9 +1,13 @@
 //! The `ufet` command: flags and glue over the library.
 
+mod annotating;
 mod bars;
 mod commands;
 mod files;
 mod flags;
+mod job;
+mod pages;
+mod server;
 mod terminal;
 
 use std::io::ErrorKind;
@@ -29,6 +33,9 @@ struct Cli {
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// The exit status of a run whose output lacks something. clap takes 2 for wrong flags.
+const INCOMPLETE: i32 = 3;
+
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     matches!(
         error.downcast_ref(),
@@ -42,6 +49,10 @@ fn main() {
     let outcome = command.run(&context);
     drop(context);
     let status = match outcome {
+        Err(error) if error.is::<job::Incomplete>() => {
+            terminal::say("warning", error);
+            INCOMPLETE
+        }
         Err(error) if !is_closed_pipe(&error) => {
             terminal::say("error", format_args!("{error:#}"));
             libc::EXIT_FAILURE

@@ -16,6 +16,14 @@ fn every_command_has_help_and_a_version() {
         "score",
         "denoise",
         "train-nli",
+        "annotate",
+        "serve",
+        "view",
+        "enrich",
+        "index",
+        "train-tagger",
+        "export",
+        "doctor",
     ] {
         for (flag, expected) in [("--help", "Usage"), ("--version", env!("CARGO_PKG_VERSION"))] {
             let mut ufet = Command::new(env!("CARGO_BIN_EXE_ufet"));

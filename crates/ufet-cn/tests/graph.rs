@@ -47,17 +47,16 @@ fn gold_pairs_and_unlikely_pairs_are_dropped() {
 fn scores_load_from_tables_and_graphs_keep_their_bytes() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("file");
-    std::fs::write(
-        &path,
-        "a\tb\tscore\r\n\"b\"\ta\t0.97\r\n{\"a\":\"b\",\"b\":\"c\",\"score\":0.1}\n",
-    )
-    .unwrap();
+    std::fs::write(&path, "a\tb\tscore\r\n\"b\"\ta\t0.97\r\nb\tc\t0,1\n").unwrap();
     let graph =
         NeighbourGraph::build(&triangle(), &ScoreTable::load(&path).unwrap(), 0.5, &()).unwrap();
     graph.save(&path).unwrap();
     NeighbourGraph::load(&path).unwrap().save(&path).unwrap();
     let saved = std::fs::read_to_string(&path).unwrap();
     assert_eq!(saved.trim(), r#"{"version":1,"edges":[{"a":"a","b":"b","score":0.97}]}"#);
+
+    std::fs::write(&path, r#"{"a":"b","b":"c","score":0.5}"#).unwrap();
+    assert_eq!(ufet_cn::load_scored(&path).unwrap()[0].score, 0.5);
 
     let strangers = ScoreTable::new([("A", "B", 0.9)]).unwrap();
     assert!(NeighbourGraph::build(&triangle(), &strangers, 0.5, &()).is_err());

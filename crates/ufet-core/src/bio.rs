@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use crate::Result;
 use crate::input::Lines;
+use crate::mention::check_copies;
 use crate::output::Output;
-use crate::record::{Entry, among_tokens};
+use crate::record::{Entry, among_tokens, size};
 
 /// The most tokens between blank lines; each mention holds a copy of its sentence.
 const MAX_SENTENCE: usize = 20_000;
@@ -64,11 +65,18 @@ pub(crate) fn sentence(lines: &mut Lines) -> Result<Option<Vec<Entry>>> {
             break;
         }
     }
+    check_copies(spans.len(), size(&tokens)).map_err(|cause| lines.error(cause))?;
     let entry = |(span, labels): (Range<usize>, String)| {
         let mention = among_tokens(&tokens, span).map_err(|cause| lines.error(cause))?;
         Ok(Entry::new(None, mention, &labels.split(',').collect::<Vec<_>>()))
     };
     spans.into_iter().map(entry).collect::<Result<_>>().map(Some)
+}
+
+/// Passes over the rest of a sentence.
+pub(crate) fn skip_sentence(lines: &mut Lines) -> Result<()> {
+    while !lines.bytes().is_empty() && lines.advance()? {}
+    Ok(())
 }
 
 /// Copies the file with each tag's labels passed through `change`.

@@ -3,12 +3,12 @@ use std::path::Path;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::input::Lines;
+use crate::input::{self, Lines};
 use crate::record::{Entry, Record};
-use crate::{Id, Mention, Result, bio};
+use crate::{Error, Id, Mention, Result, bio};
 
 /// A mention with its gold labels, which may be none.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Example {
     /// The id that the file gives, or else the mention's position in it, from 0.
     pub id: Id,
@@ -37,7 +37,7 @@ impl AsRef<Mention> for Example {
 
 /// Streams the examples of a file in Choi's, FIGER's or our JSON Lines, or in BIO columns.
 ///
-/// After an [`Error::Line`](crate::Error::Line) the stream goes on with the next line.
+/// After an [`Error::Line`] the stream goes on with the next record. The bad one takes a position.
 pub struct Examples {
     lines: Lines,
     json: bool,
@@ -45,22 +45,22 @@ pub struct Examples {
     count: usize,
 }
 
-/// Whether the first line with content is meant as JSON. The cursor stays before it.
-pub(crate) fn holds_json(lines: &mut Lines) -> Result<bool> {
-    if !lines.advance_to_content()? {
-        return Ok(true);
-    }
-    lines.hold();
-    let line = lines.bytes();
-    let tagged_bracket = line.ends_with(b"\tO") || line.ends_with(b" O");
-    Ok(matches!(line[0], b'{' | b'[') && !tagged_bracket)
+/// A file's lines, and whether any of the first is meant as JSON.
+pub(crate) fn open(path: &Path) -> Result<(Lines, bool)> {
+    let (head, bytes) = input::peek(input::open(path)?, 1 << 16).map_err(Error::io(path))?;
+    let lines = head.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let is_json = |line: &[u8]| {
+        let tagged = line.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
+        matches!(line[0], b'{' | b'[') && !matches!(tagged, [b'O'] | [b'A'..=b'Z', b'-', ..])
+    };
+    let json = lines.filter(|line| !line.is_empty()).take(5).any(is_json);
+    Ok((Lines::new(path, bytes), json))
 }
 
 impl Examples {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let mut lines = Lines::open(path.as_ref())?;
-        let json = holds_json(&mut lines)?;
+        let (lines, json) = open(path.as_ref())?;
         Ok(Self { lines, json, pending: Vec::new().into_iter(), count: 0 })
     }
 
@@ -71,7 +71,8 @@ impl Examples {
 
     fn next_record(&mut self) -> Result<Option<Vec<Entry>>> {
         if !self.json {
-            return bio::sentence(&mut self.lines);
+            let sentence = bio::sentence(&mut self.lines);
+            return sentence.or_else(|fault| bio::skip_sentence(&mut self.lines).and(Err(fault)));
         }
         let record = self.lines.next_json::<Record>()?;
         record.map(Record::entries).transpose().map_err(|cause| self.lines.error(cause))
@@ -90,7 +91,10 @@ impl Iterator for Examples {
             }
             match self.next_record().transpose()? {
                 Ok(entries) => self.pending = entries.into_iter(),
-                Err(error) => return Some(Err(error)),
+                Err(error) => {
+                    self.count += 1;
+                    return Some(Err(error));
+                }
             }
         }
     }

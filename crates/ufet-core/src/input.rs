@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use serde::de::DeserializeOwned;
 
+pub use crate::inflate::inflate;
 use crate::{Error, Result};
 
 /// The longest line that is read, in bytes.
@@ -31,7 +32,7 @@ pub fn open(path: &Path) -> Result<Bytes> {
 pub fn decode(raw: Bytes) -> io::Result<Bytes> {
     let (head, mut bytes) = peek(raw, 2)?;
     if head == [0x1f, 0x8b] {
-        bytes = Box::new(MultiGzDecoder::new(bytes));
+        bytes = inflate(bytes, MultiGzDecoder::new);
     }
     Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
 }
@@ -41,6 +42,22 @@ pub fn peek(mut bytes: Bytes, count: u64) -> io::Result<(Vec<u8>, Bytes)> {
     let mut head = Vec::new();
     bytes.by_ref().take(count).read_to_end(&mut head)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(bytes))))
+}
+
+/// All of a stream, unless it is over `limit` bytes.
+pub fn read_all(path: &Path, bytes: Bytes, limit: u64) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
+    bytes.take(limit + 1).read_to_end(&mut all).map_err(Error::io(path))?;
+    if all.len() as u64 > limit {
+        return Err(Error::file(path, format!("it is over {} MiB", limit >> 20)));
+    }
+    Ok(all)
+}
+
+/// Bytes as text, or the advice for those that are not.
+pub fn text(bytes: &[u8]) -> Result<&str, &'static str> {
+    let text = str::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
+    text.ok_or("this is not UTF-8 text; save the file as UTF-8")
 }
 
 /// A cell of a table, without the spaces and quotes that a spreadsheet puts around it.
@@ -134,18 +151,24 @@ impl Lines {
         self.held = true;
     }
 
+    fn whole(&self) -> &[u8] {
+        // Files joined end to end carry their byte-order marks into the middle.
+        self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line)
+    }
+
     /// The current line, without the ASCII white space around it.
     pub fn bytes(&self) -> &[u8] {
-        // Files joined end to end carry their byte-order marks into the middle.
-        self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line).trim_ascii()
+        self.whole().trim_ascii()
     }
 
     /// The current line as text.
     pub fn text(&self) -> Result<&str> {
-        str::from_utf8(self.bytes())
-            .ok()
-            .filter(|text| memchr::memchr(0, text.as_bytes()).is_none())
-            .ok_or_else(|| self.error("this is not UTF-8 text; save the file as UTF-8"))
+        self.untrimmed().map(str::trim_ascii)
+    }
+
+    /// The same with its white space, where tabs mark empty cells.
+    pub(crate) fn untrimmed(&self) -> Result<&str> {
+        text(self.whole()).map_err(|cause| self.error(cause))
     }
 
     /// The current line as one JSON object.

@@ -32,6 +32,8 @@ pub struct LabelSet {
     phrases: Vec<String>,
     notes: Vec<String>,
     repeats: Vec<String>,
+    /// Whether every dot or slash between two words parts levels.
+    nested: bool,
 }
 
 /// A name as it is compared: composed and decomposed accents are the same.
@@ -70,6 +72,26 @@ impl LabelSet {
             set.push(name.as_ref(), "")?;
         }
         set.finish()
+    }
+
+    /// Makes a set from an ontology's names, each with a phrase or "". Here `a/b` and `a.b` are
+    /// always two levels, which in a plain list they may not be.
+    pub fn nested<'a>(entries: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+        let mut set = Self { nested: true, ..Self::default() };
+        for (name, phrase) in entries {
+            set.push(name, phrase)?;
+        }
+        set.finish()
+    }
+
+    /// The id of `name`, which is added at the end, with no parent, if the set lacks it.
+    pub fn add(&mut self, name: &str) -> Result<LabelId> {
+        if self.id(name).is_none() {
+            self.push(name, "")?;
+            self.parents.resize(self.len(), None);
+            self.phrases.resize(self.len(), phrase(name));
+        }
+        self.id(name).ok_or_else(|| Error::Invalid("a label is blank".into()))
     }
 
     /// Reads a file of one label a line.
@@ -131,7 +153,7 @@ impl LabelSet {
             return Err(Error::Invalid("there are no labels".into()));
         }
         self.parents = self.names.iter().map(|name| self.find_parent(name)).collect();
-        let leaves: Vec<String> = self.ids().map(|id| self.leaf(id)).collect();
+        let leaves: Vec<String> = self.ids().map(|id| self.words(id)).collect();
         let mut uses = FxHashMap::<&str, usize>::default();
         leaves.iter().for_each(|leaf| *uses.entry(leaf).or_default() += 1);
         // `/location/transit` and `/organization/transit` must not read the same.
@@ -147,23 +169,37 @@ impl LabelSet {
 
     /// The nearest name above `name` that the set holds.
     fn find_parent(&self, name: &str) -> Option<LabelId> {
-        let separator = if name.starts_with('/') { '/' } else { '.' };
-        let cuts = name.rmatch_indices(separator).filter(|&(at, _)| at + 1 < name.len());
+        let cuts = name.rmatch_indices(self.separator(name)).filter(|&(at, _)| at + 1 < name.len());
         cuts.into_iter().find_map(|(at, _)| self.ids.get(&name[..at]).copied())
     }
 
-    fn leaf(&self, id: LabelId) -> String {
+    fn separator(&self, name: &str) -> char {
+        if name.starts_with('/') || (self.nested && name.contains('/')) { '/' } else { '.' }
+    }
+
+    /// A label's own words. Its phrase adds its parent's, where another label has the same.
+    pub fn words(&self, id: LabelId) -> String {
         let (name, note) = (self.name(id), &self.notes[id.index()]);
         if !note.is_empty() && self.definition(id).is_none() {
             return words(note);
         }
-        match name.rsplit_once('.') {
+        match name.rsplit_once(self.separator(name)) {
+            Some((_, last)) if self.nested && last.starts_with(char::is_alphabetic) => words(last),
             // A listed parent shows that a lower-case dotted name is a hierarchy too.
             Some((_, last)) if self.parent(id).is_some() && split_last(name).is_none() => {
                 words(last)
             }
             _ => phrase(name),
         }
+    }
+
+    /// A CRC-32 of the names and notes, in order.
+    pub fn checksum(&self) -> u32 {
+        let mut crc = flate2::Crc::new();
+        for (name, note) in self.names.iter().zip(&self.notes) {
+            crc.update(format!("{name}\t{note}\n").as_bytes());
+        }
+        crc.sum()
     }
 
     /// The number of labels.
@@ -204,6 +240,11 @@ impl LabelSet {
     /// The label's definition, if its file gave one.
     pub fn definition(&self, id: LabelId) -> Option<&str> {
         Some(&*self.notes[id.index()]).filter(|note| note.split_whitespace().count() > PHRASE_WORDS)
+    }
+
+    /// Whether a third of the labels, at least, have a parent.
+    pub fn is_hierarchy(&self) -> bool {
+        3 * self.parents.iter().flatten().count() >= self.len()
     }
 
     /// The nearest label above `id` in the hierarchy.

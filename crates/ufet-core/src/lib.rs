@@ -17,12 +17,16 @@
 //! # Ok::<(), ufet_core::Error>(())
 //! ```
 
+pub mod analysis;
 mod bio;
+mod class;
 mod dataset;
 mod domains;
 mod ensemble;
 mod error;
+mod inflate;
 pub mod input;
+mod journal;
 mod labels;
 mod mention;
 pub mod metrics;
@@ -35,11 +39,14 @@ mod record;
 pub mod saved;
 mod score_file;
 mod scores;
+pub mod table;
 
+pub use class::Class;
 pub use dataset::{Example, Examples};
 pub use domains::{DomainId, Domains, Level};
 pub use ensemble::Ensemble;
 pub use error::{Error, Result};
+pub use journal::Journal;
 pub use labels::{LabelId, LabelSet, split_note};
 pub use mention::Mention;
 pub use phrase::phrase;

@@ -3,17 +3,23 @@ use std::ops::Range;
 use crate::{Error, Result};
 
 /// A span of a text whose types are wanted.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Mention {
     text: String,
     span: Range<usize>,
 }
 
 impl Mention {
+    /// The longest mention, in bytes. Its context may be of any length.
+    pub const MAX_NAME: usize = 1 << 16;
+
     /// The mention at a range of bytes.
     pub fn new(text: impl Into<String>, span: Range<usize>) -> Result<Self> {
         let text = text.into();
         let fault = match text.get(span.clone()) {
+            Some(name) if name.len() > Self::MAX_NAME => {
+                format!("is over the limit of {} bytes", Self::MAX_NAME)
+            }
             Some(name) if !name.trim().is_empty() => return Ok(Self { text, span }),
             Some(_) => "is empty".into(),
             None if span.start > span.end => "starts after its end".into(),
@@ -82,6 +88,7 @@ impl Mention {
                 "no mention is marked; put it in square brackets: \"[She] scored twice.\"".into(),
             ));
         }
+        check_copies(spans.len(), text.len())?;
         spans.sort_by_key(|span| span.start);
         spans.into_iter().map(|span| Self::new(&text, span)).collect()
     }
@@ -110,6 +117,17 @@ impl Mention {
     pub fn right(&self) -> &str {
         &self.text[self.span.end..]
     }
+}
+
+/// Refuses a text whose mentions, each with its own copy of it, would fill the memory.
+pub(crate) fn check_copies(mentions: usize, bytes: usize) -> Result<()> {
+    const MAX_COPIES: usize = 1 << 30;
+    if mentions.saturating_mul(bytes) <= MAX_COPIES {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "{mentions} mentions in a text of {bytes} bytes are over the limit; give a sentence at a time"
+    )))
 }
 
 impl AsRef<Mention> for Mention {

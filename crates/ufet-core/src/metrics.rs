@@ -13,6 +13,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::labels::distinct;
 use crate::{DomainId, Example, LabelSet, ScoredLabel};
 
 /// Precision, recall and their harmonic mean.
@@ -28,7 +29,7 @@ pub struct Prf {
 
 /// `part` over `whole`, or 0 if there is no whole.
 pub fn ratio(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 { part / whole } else { 0.0 }
+    if whole > 0.0 && part != 0.0 { part / whole } else { 0.0 }
 }
 
 fn percent(part: f64, whole: usize) -> f64 {
@@ -158,6 +159,18 @@ pub struct Evaluation {
     pub breakdown: Option<Breakdown>,
 }
 
+fn is_plain(name: &&str) -> bool {
+    DomainId::parse(name).is_none()
+}
+
+/// A mention's gold labels, and its predicted ones, best first. Domains are not among them.
+pub(crate) fn compared(example: &Example, types: &[ScoredLabel]) -> [Vec<String>; 2] {
+    let mut ranked = Vec::from_iter(types);
+    ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let gold = distinct(example.labels.iter().map(String::as_str).filter(is_plain));
+    [gold, distinct(ranked.iter().map(|entry| &*entry.label).filter(is_plain))]
+}
+
 /// Scores each mention's predicted labels against the gold. Domain labels are passed over.
 pub fn evaluate<'a>(
     pairs: impl IntoIterator<Item = (&'a Example, &'a [ScoredLabel])>,
@@ -165,18 +178,14 @@ pub fn evaluate<'a>(
 ) -> Evaluation {
     let grains = labels.and_then(granularities);
     let grain = |name: &str| Some(grains.as_ref()?[labels?.id(name)?.index()]);
-    let is_plain = |name: &&str| DomainId::parse(name).is_none();
     let (mut overall, mut by_grain) = (Tally::default(), <[Tally; 3]>::default());
     let (mut mentions, mut unlisted_gold_labels, mut reciprocal) = (0, 0, 0.0);
     // For each bin, how far the scores run above the truth, and how many there are.
     let mut bins = [(0.0, 0); 10];
     for (example, types) in pairs {
-        let gold: Vec<&str> = example.labels.iter().map(String::as_str).filter(is_plain).collect();
-        let mut ranked: Vec<_> = types.iter().collect();
-        ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let names = crate::labels::distinct(ranked.iter().map(|entry| &*entry.label));
-        let predicted: Vec<&str> = names.iter().map(String::as_str).filter(is_plain).collect();
-
+        let sides = compared(example, types);
+        let [gold, predicted] =
+            sides.each_ref().map(|names| Vec::from_iter(names.iter().map(String::as_str)));
         overall.add(&gold, &predicted);
         for (level, tally) in by_grain.iter_mut().enumerate().filter(|_| grains.is_some()) {
             let [gold, predicted] = [&gold, &predicted].map(|names| -> Vec<&str> {

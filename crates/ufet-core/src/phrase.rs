@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-const ABBREVIATIONS: [(&str, &str); 8] = [
+const ABBREVIATIONS: [(&str, &str); 14] = [
     ("PER", "person"),
     ("ORG", "organization"),
     ("LOC", "location"),
@@ -11,6 +11,12 @@ const ABBREVIATIONS: [(&str, &str); 8] = [
     ("VEH", "vehicle"),
     ("WEA", "weapon"),
     ("APP", "application"),
+    ("BAL", "ballot"),
+    ("COM", "commodity"),
+    ("CRM", "crime"),
+    ("MON", "money"),
+    ("TTL", "title"),
+    ("VAL", "value"),
 ];
 
 /// The words of a label's last level, in lower case.

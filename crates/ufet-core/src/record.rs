@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::input::Lines;
 use crate::labels::distinct;
+use crate::mention::check_copies;
 use crate::output::Output;
 use crate::{Domains, Error, Id, Mention, Result};
 
@@ -51,6 +51,7 @@ impl Record {
     pub fn entries(self) -> Result<Vec<Entry>> {
         let mention = match self {
             Self { tokens: Some(tokens), mentions: Some(spans), .. } => {
+                check_copies(spans.len(), size(&tokens))?;
                 let entry = |span: Span| {
                     let mention = among_tokens(&tokens, span.start..span.end)?;
                     Ok(Entry::new(None, mention, &span.labels.unwrap_or_default()))
@@ -77,6 +78,11 @@ impl Record {
         let labels = self.y_str.or(self.labels).unwrap_or_default();
         Ok(vec![Entry::new(self.annot_id.or(self.id), mention, &labels)])
     }
+}
+
+/// The bytes of tokens, with a space after each.
+pub(crate) fn size(tokens: &[String]) -> usize {
+    tokens.iter().map(|token| token.len() + 1).sum()
 }
 
 /// The mention at a range of tokens.
@@ -112,8 +118,8 @@ fn join(tokens: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 /// The file keeps its layout and its other keys. Earlier domain labels are replaced.
 pub fn augment(input: &Path, domains: &Domains, output: &mut Output) -> Result<()> {
     let relabel = domains.relabeller();
-    let mut lines = Lines::open(input)?;
-    if !crate::dataset::holds_json(&mut lines)? {
+    let (mut lines, json) = crate::dataset::open(input)?;
+    if !json {
         return crate::bio::relabel(&mut lines, &relabel, output);
     }
     let extend = |list: Option<&mut Value>| {

@@ -1,13 +1,11 @@
 //! JSON files that carry a format version.
 
-use std::io::Read;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::output::Output;
-use crate::{Error, Result, input};
+use crate::{Error, Result, input, output};
 
 /// The largest saved JSON file that is read, in bytes after decompression.
 pub const MAX_BYTES: u64 = 1 << 30;
@@ -22,11 +20,7 @@ pub trait Saved: Serialize + DeserializeOwned {
     /// Reads the file at `path`.
     fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut json = Vec::new();
-        input::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut json).map_err(Error::io(path))?;
-        if json.len() as u64 > MAX_BYTES {
-            return Err(Error::file(path, format!("it is over {} MiB", MAX_BYTES >> 20)));
-        }
+        let json = input::read_all(path, input::open(path)?, MAX_BYTES)?;
         Self::from_json(&json).map_err(|cause| Error::file(path, cause))
     }
 
@@ -50,16 +44,20 @@ pub trait Saved: Serialize + DeserializeOwned {
         serde_json::from_slice(json).map_err(broken)
     }
 
-    /// Replaces the file at `path`, atomically.
-    fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+    /// The contents of a file.
+    fn to_json(&self) -> Result<String> {
         #[derive(Serialize)]
         struct Versioned<'a, T> {
             version: u32,
             #[serde(flatten)]
             value: &'a T,
         }
-        let mut output = Output::create(path.as_ref())?;
-        output.json_line(&Versioned { version: Self::VERSION, value: self })?;
-        output.commit()
+        let json = serde_json::to_string(&Versioned { version: Self::VERSION, value: self });
+        Ok(json.map_err(|cause| Error::Invalid(cause.to_string()))? + "\n")
+    }
+
+    /// Replaces the file at `path`, atomically.
+    fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        output::write(path.as_ref(), self.to_json()?.as_bytes())
     }
 }

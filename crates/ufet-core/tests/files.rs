@@ -87,6 +87,97 @@ fn a_bad_line_is_named_and_the_stream_goes_on() {
 }
 
 #[test]
+fn a_bad_record_keeps_its_position_and_spoils_no_other() {
+    let json = r#"{"text":"Bo","start":0,"end":2}"#;
+    for text in [format!("A title\n{json}\n"), "Ann B-a\n?\nLee I-a\n\nBo B-a\n".into()] {
+        let (_folder, path) = file(text);
+        let rows = Vec::from_iter(
+            Examples::open(&path)
+                .unwrap()
+                .map(|row| row.ok().map(|e| (e.id.0, e.mention.name().into()))),
+        );
+        assert_eq!(rows, [None, Some(("1".to_owned(), "Bo".to_owned()))]);
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let long = "a".repeat(Mention::MAX_NAME + 1);
+    assert!(message(Mention::new(&long, 0..long.len())).contains("over the limit"));
+    assert!(message(Mention::all_marked(&"[a] ".repeat(40_000))).contains("a sentence at a time"));
+    assert!(message(examples(vec![b'{'; input::MAX_LINE + 1])).contains("over 64 MiB"));
+    assert!(message(LabelSet::new([&long])).contains("500 bytes"));
+
+    let (_folder, path) = file("");
+    let path = path.with_extension("gz");
+    output::write(&path, &vec![b' '; 8 << 20]).unwrap();
+    std::fs::write(&path, std::fs::read(&path).unwrap().repeat(1000)).unwrap();
+    assert!(message(Domains::load(&path)).contains("500 times"));
+}
+
+#[test]
+fn a_table_reads_the_same_from_any_spreadsheet() {
+    let tables = [
+        "name\tshare\n\"a, \"\"b\"\"\"\t0.5\n'=c\t1\n",
+        "Our figures,,\n,,\nNAME,Share,\n\"a, \"\"b\"\"\",0.5,\n'=c,1,\n",
+        "\"a, \"\"b\"\"\";0,5\n;\n =c ; 1\n",
+        "name,share\n\"a, \"\"b\"\"\",0.5\n=c\t,1\n",
+        "sep=|\n\"a, \"\"b\"\"\"|0.5\n=c|1\n",
+    ];
+    let read = |bytes| {
+        let is_header = |cells: &[String]| cells[0].eq_ignore_ascii_case("name");
+        let row = |cells: &[String]| {
+            Ok((
+                cells[0].clone(),
+                cells.get(1).and_then(|cell| table::number(cell)).ok_or("no share")?,
+            ))
+        };
+        table::Table::open(&file(bytes).1)?.parse(is_header, row)
+    };
+    for saved in tables.into_iter().flat_map(savings) {
+        assert_eq!(read(saved).unwrap(), [("a, \"b\"".into(), 0.5), ("=c".into(), 1.0)]);
+    }
+    assert_eq!(tables[0].lines().nth(1).unwrap(), table::row(["a, \"b\"", "0.5"]));
+    assert!(message(read("only words\n".into())).contains("line 1: no share"));
+}
+
+#[test]
+fn a_journal_gives_back_only_what_is_whole_and_of_the_same_job() {
+    let (_folder, path) = file("");
+    let run = |settings: &str, records: &[u8]| {
+        let mut journal = Journal::open(&path, settings).unwrap();
+        assert!(message(Journal::open(&path, settings)).contains("another run"));
+        let mut step = |record: &u8| match journal.recall(record).unwrap() {
+            Some(text) => text,
+            None => journal.keep(record, &format!("{record}\n")).map(|()| "new\n".into()).unwrap(),
+        };
+        records.iter().map(&mut step).collect::<String>().replace('\n', " ")
+    };
+    assert_eq!(run("a", &[1, 2, 3]), "new new new ");
+    let kept = std::fs::read(path.with_extension("ufet-journal")).unwrap();
+    std::fs::write(path.with_extension("ufet-journal"), &kept[..kept.len() - 1]).unwrap();
+    assert_eq!(run("a", &[1, 2, 3, 4]), "1 2 new new ");
+    assert_eq!(run("a", &[1, 9, 3]), "1 new new ");
+    assert_eq!(run("a", &[1, 9, 3]), "1 9 3 ");
+    assert_eq!(run("b", &[1]), "new ");
+}
+
+#[test]
+fn the_bootstrap_interval_is_that_of_a_binomial_share() {
+    let gold = examples(LAYOUTS[2].repeat(400)).unwrap();
+    let right =
+        Vec::from_iter(["a", "b"].map(|label| ScoredLabel { label: label.into(), score: 1.0 }));
+    let half = Vec::from_iter((0..400).map(|at| right[..at % 2 * 2].to_vec()));
+    let gap = analysis::compare(&gold, [&vec![right; 400], &half]).example_f1;
+    // 50 ± 1.96 × 2.5
+    assert!(
+        gap.difference == 50.0 && (gap.low - 45.1).abs() < 0.5 && (gap.high - 54.9).abs() < 0.5,
+        "{gap:?}"
+    );
+    assert_eq!(analysis::compare(&gold, [&half, &half]).micro_f1.high, 0.0);
+}
+
+#[test]
 fn a_span_must_lie_on_characters() {
     assert!(message(Mention::new("é", 0..1)).contains("cuts through"));
     assert!(message(Mention::new("é", 0..3)).contains("past"));

@@ -1,6 +1,9 @@
-//! The entities of whole documents, as TAC's RUFES task records and measures them.
+//! The entities of whole documents: their mentions, coreference, RUFES files and measures.
 //!
-//! [`rufes::load`] reads a file of [`rufes::Row`]s, and [`score`] compares a system's with the gold.
+//! [`Documents`] streams texts, and [`segment`] cuts one into [`Sentence`]s. Once a tagger has
+//! filled in their [`Word`]s, [`Sentence::candidates`] finds the mentions and a [`Linker`] groups
+//! them. An [`Annotation`] is the result, and [`score`] compares its [`rufes::Row`]s with the gold.
+//! The crate `ufet` has a tagger, and wires these steps together as its `Annotator`.
 //!
 //! ```
 //! # let folder = tempfile::tempdir()?;
@@ -11,7 +14,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod annotation;
+mod candidates;
+mod conllu;
+mod coreference;
+mod documents;
+mod lexicon;
+mod ltf;
+mod names;
 pub mod rufes;
 mod score;
+mod segment;
+mod sentence;
 
-pub use score::{Measures, Report, TypeMeasures, score};
+pub use annotation::{Annotation, Entity, Reference};
+pub use candidates::Candidate;
+pub use conllu::Treebank;
+pub use coreference::{Linker, Traits};
+pub use documents::{Document, Documents};
+pub use score::{Counts, Details, Measures, Report, TypeMeasures, TypePair, details, score};
+pub use segment::{MAX_WORDS, segment};
+pub use sentence::{Sentence, Word};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ufet_doc::rufes::{Kind, Row, load};
-use ufet_doc::score;
+use ufet_doc::{TypePair, score};
 
 fn read(text: &str) -> ufet_core::Result<Vec<Row>> {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -49,7 +49,7 @@ fn a_bad_row_is_named() {
     for (row, cause) in [
         ("r m x", "8 tab"),
         ("r\tm\tx\td:5-2\te\tPER\tNAM\t1", "d:5-2"),
-        ("r\tm\tx\td:1-2\te\tPER\tNAM\t0,5", "0,5"),
+        ("r\tm\tx\td:1-2\te\tPER\tNAM\thigh", "high"),
     ] {
         let found = read(&format!("\n{row}")).unwrap_err().to_string();
         assert!(found.contains("line 2") && found.contains(cause), "{found}");
@@ -60,23 +60,48 @@ fn a_bad_row_is_named() {
 #[ignore = "needs UFET_DATA"]
 fn nists_demonstration_gives_the_official_figures() {
     let folder = PathBuf::from(std::env::var_os("UFET_DATA").unwrap()).join("rufes");
-    let report = score(
-        &load(folder.join("gold.tab")).unwrap(),
-        &load(folder.join("system_output.tab")).unwrap(),
-    );
+    let [gold, system] =
+        ["gold.tab", "system_output.tab"].map(|name| load(folder.join(name)).unwrap());
+    let (report, details) = (score(&gold, &system), ufet_doc::details(&gold, &system));
     let expected =
         |name: &str| std::fs::read_to_string(folder.join("expected").join(name)).unwrap();
     for (name, prf) in report.overall.named() {
-        let line = format!("\t{:.3}\t{:.3}\t{:.3}\t{name}\n", prf.precision, prf.recall, prf.f1);
-        assert!(expected("neleval.tsv").contains(&line), "{line}");
+        let (counts, official) = (details.counts[name], expected("neleval.tsv"));
+        let line = official.lines().find(|line| line.ends_with(&format!("\t{name}"))).unwrap();
+        let ours =
+            [counts.ptp, counts.fp, counts.rtp, counts.fn_, prf.precision, prf.recall, prf.f1];
+        assert!(
+            line.split('\t')
+                .zip(ours)
+                .all(|(theirs, ours)| (theirs.parse::<f64>().unwrap() - ours).abs() < 6e-4),
+            "{line}"
+        );
     }
-    for (unit, found) in [("Cluster", report.cluster_types), ("Mention", report.mention_types)] {
-        for (version, figure) in (1..).zip([found.v1, found.v2, found.v3]) {
+    let units = [
+        ("Cluster", report.cluster_types, details.entities),
+        ("Mention", report.mention_types, details.mentions),
+    ];
+    for (unit, means, pairs) in units {
+        for (version, mean) in (1..).zip([means.v1, means.v2, means.v3]) {
             let official = expected(&format!("{unit}TypesMetricV{version}-scores.txt"));
             assert!(
-                official.trim_end().ends_with(&format!("{figure:.4}")),
-                "{unit} V{version}: {figure}"
+                official.trim_end().ends_with(&format!("{mean:.4}")),
+                "{unit} V{version}: {mean}"
             );
+            let lines = Vec::from_iter(
+                official.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ")),
+            );
+            assert_eq!(lines.len(), pairs.len() + 2, "a header, the pairs and the summary");
+            for TypePair { document, gold, system, v1, v2, v3 } in &pairs {
+                let [gold, system] = [gold, system].map(|id| id.as_deref().unwrap_or("None"));
+                let figures = [
+                    format!("{:.4} {:.4} {:.4}", v1.precision, v1.recall, v1.f1),
+                    format!("{v2:.4}"),
+                    format!("{v3:.4}"),
+                ];
+                let line = format!("{document} runID {gold} {system} {}", figures[version - 1]);
+                assert!(lines.contains(&line), "{unit} V{version}: {line}");
+            }
         }
     }
 }

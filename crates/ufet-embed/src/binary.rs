@@ -6,16 +6,16 @@ use std::path::Path;
 use ufet_core::input::Bytes;
 use ufet_core::{Error, Result};
 
-use crate::lexicon::Lexicon;
+use crate::source::Sink;
 use crate::text::{check_dimensions, header};
 
 const MAX_WORD: u64 = 1 << 16;
 
-pub(crate) fn read(path: &Path, bytes: Bytes, lexicon: &mut Lexicon) -> Result<()> {
+pub(crate) fn read(path: &Path, bytes: Bytes, sink: &mut impl Sink) -> Result<()> {
     let (mut reader, mut word) = (BufReader::with_capacity(1 << 18, bytes), Vec::new());
     reader.read_until(b'\n', &mut word).map_err(Error::io(path))?;
     let (rows, dimensions) = header(&word).unwrap_or_default();
-    lexicon.dimensions = check_dimensions(path, dimensions)?;
+    sink.set_dimensions(check_dimensions(path, dimensions)?);
     let mut raw = vec![[0; 4]; dimensions];
     for row in 1..=rows {
         let fail = |cause: &str| Error::file(path, format!("vector {row} of {rows}: {cause}"));
@@ -30,7 +30,7 @@ pub(crate) fn read(path: &Path, bytes: Bytes, lexicon: &mut Lexicon) -> Result<(
             return Err(fail("it holds NaN or infinity"));
         }
         // Some writers put a newline after each vector, and some don't.
-        lexicon.offer(word.trim_ascii(), || Ok::<_, Error>(values.collect()))?;
+        sink.offer(word.trim_ascii(), || Ok::<_, Error>(values.collect()))?;
     }
     Ok(())
 }

@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::source::Sink;
+
 /// A spelling with its accents composed and its words joined by spaces.
 fn spelling(word: &str) -> String {
     let joined = word.trim_matches(['_', '-']).replace(['_', '-'], " ");
@@ -44,8 +46,30 @@ impl Lexicon {
         }
     }
 
-    /// Notes a word of the file, and calls `vector` only if it is wanted.
-    pub fn offer<E>(
+    /// The vector of this very spelling, or else in lower case, or else in any letter case.
+    fn get(&self, word: &str) -> Option<&Vec<f32>> {
+        let (word, lower) = (spelling(word), spelling(word).to_lowercase());
+        let found = self.wanted.get(&lower)?;
+        let spelt = |wanted: &str| found.iter().find(|(spelling, _)| spelling == wanted);
+        spelt(&word).or_else(|| spelt(&lower)).or(found.first()).map(|(_, vector)| vector)
+    }
+
+    pub fn find(&self, name: &str, phrase: &str) -> Option<Found> {
+        if let Some(vector) = self.get(name).or_else(|| self.get(phrase)) {
+            return Some(Found::Whole(vector.clone()));
+        }
+        let words: Vec<_> = spelling(phrase).split(' ').filter_map(|word| self.get(word)).collect();
+        let mean = |at: usize| words.iter().map(|word| word[at] / words.len() as f32).sum();
+        (!words.is_empty()).then(|| Found::FromWords((0..self.dimensions).map(mean).collect()))
+    }
+}
+
+impl Sink for Lexicon {
+    fn set_dimensions(&mut self, dimensions: usize) {
+        self.dimensions = dimensions;
+    }
+
+    fn offer<E>(
         &mut self,
         word: &[u8],
         vector: impl FnOnce() -> Result<Vec<f32>, E>,
@@ -65,22 +89,5 @@ impl Lexicon {
             found.push((word, vector()?));
         }
         Ok(())
-    }
-
-    /// The vector of this very spelling, or else in lower case, or else in any letter case.
-    fn get(&self, word: &str) -> Option<&Vec<f32>> {
-        let (word, lower) = (spelling(word), spelling(word).to_lowercase());
-        let found = self.wanted.get(&lower)?;
-        let spelt = |wanted: &str| found.iter().find(|(spelling, _)| spelling == wanted);
-        spelt(&word).or_else(|| spelt(&lower)).or(found.first()).map(|(_, vector)| vector)
-    }
-
-    pub fn find(&self, name: &str, phrase: &str) -> Option<Found> {
-        if let Some(vector) = self.get(name).or_else(|| self.get(phrase)) {
-            return Some(Found::Whole(vector.clone()));
-        }
-        let words: Vec<_> = spelling(phrase).split(' ').filter_map(|word| self.get(word)).collect();
-        let mean = |at: usize| words.iter().map(|word| word[at] / words.len() as f32).sum();
-        (!words.is_empty()).then(|| Found::FromWords((0..self.dimensions).map(mean).collect()))
     }
 }

@@ -28,11 +28,13 @@ pub mod similarity;
 mod source;
 mod text;
 mod vectors;
+mod words;
 
 pub use error::{Error, Result};
 #[cfg(feature = "linalg")]
 pub use linalg::{lle_weights, pca};
 pub use vectors::{Coverage, LabelVectors};
+pub use words::nearest_words;
 
 /// The most dimensions that a vector may have.
 pub const MAX_DIMENSIONS: usize = 65_536;

@@ -1,14 +1,14 @@
 //! Matrices that have a row for each label, in order, as ConCN vectors are passed around.
 
-use std::io::Read;
 use std::path::Path;
 
 use half::{bf16, f16};
 use ndarray::Array2;
 use safetensors::{Dtype, SafeTensors};
-use ufet_core::input::Bytes;
+use ufet_core::input::{self, Bytes};
 use ufet_core::{Error, Result, npy};
 
+use crate::MAX_DIMENSIONS;
 use crate::text::check_dimensions;
 
 fn check_shape(path: &Path, (rows, dimensions): (usize, usize), labels: usize) -> Result<()> {
@@ -29,16 +29,12 @@ pub(crate) fn read_npy(path: &Path, bytes: Bytes, labels: usize) -> Result<Array
     Array2::from_shape_vec(shape, values).map_err(|cause| Error::file(path, cause))
 }
 
-pub(crate) fn read_safetensors(
-    path: &Path,
-    mut bytes: Bytes,
-    labels: usize,
-) -> Result<Array2<f32>> {
+pub(crate) fn read_safetensors(path: &Path, bytes: Bytes, labels: usize) -> Result<Array2<f32>> {
     fn decode<const N: usize>(data: &[u8], value: impl Fn([u8; N]) -> f32) -> Vec<f32> {
         data.as_chunks().0.iter().copied().map(value).collect()
     }
-    let mut file = Vec::new();
-    bytes.read_to_end(&mut file).map_err(Error::io(path))?;
+    let largest = (labels * MAX_DIMENSIONS * size_of::<f64>()) as u64;
+    let file = input::read_all(path, bytes, largest.max(1 << 30))?;
     let tensors = SafeTensors::deserialize(&file)
         .map_err(|cause| Error::file(path, format!("not a whole safetensors file: {cause}")))?;
     let matrices: Vec<_> = tensors.iter().filter(|(_, view)| view.shape().len() == 2).collect();

@@ -107,32 +107,66 @@ pub fn nearest(
     offsets: Option<&[f32]>,
     count: usize,
 ) -> Vec<Vec<(usize, f32)>> {
-    // A few queries would leave threads idle, so the keys are shared out instead.
-    let parts = rayon::current_num_threads().div_ceil(queries.nrows().div_ceil(QUERY_TILE).max(1));
-    let size = keys.nrows().div_ceil(parts).max(1);
-    let keep = |best: &mut Vec<(usize, f32)>, key: usize, value: f32| {
-        let place = best.partition_point(|other| other.1 >= value);
+    extremes(queries, keys, offsets, count).into_iter().map(|found| found.largest).collect()
+}
+
+/// The two ends of one query's products with all keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Extremes {
+    /// The keys with the largest, largest first.
+    pub largest: Vec<(usize, f32)>,
+    /// The least.
+    pub least: f32,
+}
+
+impl Default for Extremes {
+    fn default() -> Self {
+        Self { largest: Vec::new(), least: f32::INFINITY }
+    }
+}
+
+impl Extremes {
+    fn keep(&mut self, count: usize, key: usize, value: f32) {
+        let place = self.largest.partition_point(|other| other.1 >= value);
         if place < count {
-            best.truncate(count - 1);
-            best.insert(place, (key, value));
+            self.largest.truncate(count - 1);
+            self.largest.insert(place, (key, value));
         }
-    };
+    }
+}
+
+/// As [`nearest`], and with each query's least value too.
+///
+/// # Panics
+/// As [`nearest`].
+pub fn extremes(
+    queries: ArrayView2<f32>,
+    keys: ArrayView2<f32>,
+    offsets: Option<&[f32]>,
+    count: usize,
+) -> Vec<Extremes> {
+    // Whole tiles of queries would leave threads idle, so the keys are shared out too.
+    let size = keys.nrows().div_ceil(rayon::current_num_threads()).max(KEY_TILE);
     let search = |first: usize| {
         let part = keys.slice(s![first..keys.nrows().min(first + size), ..]);
-        scan(queries, part, |_, best: &mut Vec<(usize, f32)>, start, row| {
+        scan(queries, part, |_, found: &mut Extremes, start, row| {
             if let Some(offsets) = offsets {
                 row.iter_mut().zip(&offsets[first + start..]).for_each(|(value, o)| *value += o);
             }
-            let floor = best.get(count.wrapping_sub(1)).map_or(f32::MIN, |worst| worst.1);
-            at_least(row, floor, |at, value| keep(best, first + start + at, value));
+            let floor = found.largest.get(count.wrapping_sub(1)).map_or(f32::MIN, |worst| worst.1);
+            at_least(row, floor, |at, value| found.keep(count, first + start + at, value));
+            if row.iter().fold(false, |any, &value| any | (value < found.least)) {
+                found.least = row.iter().copied().fold(found.least, f32::min);
+            }
         })
     };
-    let found: Vec<_> = (0..keys.nrows()).into_par_iter().step_by(size).map(search).collect();
-    let mut nearest = vec![Vec::new(); queries.nrows()];
-    for part in found {
-        for (best, found) in nearest.iter_mut().zip(part) {
-            found.into_iter().for_each(|(key, value)| keep(best, key, value));
+    let parts: Vec<_> = (0..keys.nrows()).into_par_iter().step_by(size).map(search).collect();
+    let mut all = vec![Extremes::default(); queries.nrows()];
+    for part in parts {
+        for (whole, Extremes { largest, least }) in all.iter_mut().zip(part) {
+            largest.into_iter().for_each(|(key, value)| whole.keep(count, key, value));
+            whole.least = whole.least.min(least);
         }
     }
-    nearest
+    all
 }

@@ -7,15 +7,42 @@ use std::path::Path;
 use flate2::read::DeflateDecoder;
 use ufet_core::input::{self, Bytes};
 use ufet_core::{Error, Result, npy};
+use zip::result::ZipResult;
 use zip::{CompressionMethod, ZipArchive};
 
 const FASTTEXT_MAGIC: [u8; 4] = 793_712_314_u32.to_le_bytes();
 
 pub(crate) enum Format {
-    Text,
-    Word2VecBinary,
+    Words(Layout),
     Npy,
     Safetensors,
+}
+
+/// How a file of words and their vectors is written.
+pub(crate) enum Layout {
+    Text,
+    Word2VecBinary,
+}
+
+/// Takes the words of a file as they go by.
+pub(crate) trait Sink {
+    fn set_dimensions(&mut self, dimensions: usize);
+
+    /// Notes a word, and calls `vector` only if it is wanted.
+    fn offer<E>(
+        &mut self,
+        word: &[u8],
+        vector: impl FnOnce() -> Result<Vec<f32>, E>,
+    ) -> Result<(), E>;
+}
+
+impl Layout {
+    pub fn read(self, path: &Path, bytes: Bytes, sink: &mut impl Sink) -> Result<()> {
+        match self {
+            Self::Text => crate::text::read(path, bytes, sink),
+            Self::Word2VecBinary => crate::binary::read(path, bytes, sink),
+        }
+    }
 }
 
 pub(crate) fn open(path: &Path) -> Result<(Format, Bytes)> {
@@ -31,9 +58,9 @@ pub(crate) fn open(path: &Path) -> Result<(Format, Bytes)> {
     } else if head.get(4..9) == Some(b"\0\0\0\0{") {
         Format::Safetensors
     } else if is_binary(&head) {
-        Format::Word2VecBinary
+        Format::Words(Layout::Word2VecBinary)
     } else {
-        Format::Text
+        Format::Words(Layout::Text)
     };
     Ok((format, bytes))
 }
@@ -55,18 +82,23 @@ fn is_binary(head: &[u8]) -> bool {
 /// A stream of the one file in a zip.
 fn only_member(path: &Path) -> Result<Bytes, Box<dyn std::error::Error>> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
-    let is_content = |name: &&str| !name.ends_with('/') && !name.starts_with("__MACOSX/");
-    let names: Vec<String> = archive.file_names().filter(is_content).map(String::from).collect();
+    let mut names =
+        archive.file_names().map(|name| Ok(name?.into())).collect::<ZipResult<Vec<String>>>()?;
+    names.retain(|name| !name.ends_with('/') && !name.starts_with("__MACOSX/"));
     let [name] = &names[..] else {
         return Err(format!("the zip holds {names:?}; unpack the one that you want").into());
     };
     let member = archive.by_name(name)?;
-    let (start, size, crc) = (member.data_start(), member.compressed_size(), member.crc32());
+    let (start, size, crc) = (
+        member.data_start().ok_or("the zip is damaged")?,
+        member.compressed_size(),
+        member.crc32(),
+    );
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(start))?;
     let stored: Bytes = match member.compression() {
         CompressionMethod::Stored => Box::new(file.take(size)),
-        _ => Box::new(DeflateDecoder::new(file.take(size))),
+        _ => input::inflate(Box::new(file.take(size)), DeflateDecoder::new),
     };
     Ok(input::decode(Box::new(Checked(flate2::CrcReader::new(stored), crc)))?)
 }

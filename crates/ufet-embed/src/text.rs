@@ -7,7 +7,7 @@ use ufet_core::input::{Bytes, Lines};
 use ufet_core::{Error, Result};
 
 use crate::MAX_DIMENSIONS;
-use crate::lexicon::Lexicon;
+use crate::source::Sink;
 
 /// Only these part fields: a no-break space belongs to its word.
 fn is_gap(byte: u8) -> bool {
@@ -85,7 +85,7 @@ fn guess_dimensions(path: &Path, head: &[u8]) -> Result<usize> {
     Ok(counts.iter().copied().rev().max_by_key(votes).unwrap_or(0))
 }
 
-pub(crate) fn read(path: &Path, mut bytes: Bytes, lexicon: &mut Lexicon) -> Result<()> {
+pub(crate) fn read(path: &Path, mut bytes: Bytes, sink: &mut impl Sink) -> Result<()> {
     let mut head = Vec::new();
     bytes.by_ref().take(1 << 21).read_to_end(&mut head).map_err(Error::io(path))?;
     let guessed = guess_dimensions(path, &head)?;
@@ -103,17 +103,17 @@ pub(crate) fn read(path: &Path, mut bytes: Bytes, lexicon: &mut Lexicon) -> Resu
         let cause = format!("the header says {dimensions} dimensions, but rows have {guessed}");
         return Err(lines.error(cause));
     }
-    lexicon.dimensions = dimensions;
+    sink.set_dimensions(dimensions);
 
     let mut rows = 0;
     while lines.advance_to_content()? {
         let line = lines.bytes();
         let (word, numbers) = line.split_at(line.iter().position(|&b| is_gap(b)).unwrap_or(0));
         if looks_sound(numbers, dimensions) {
-            lexicon.offer(word, || parse(&lines, dimensions).map(|(_, vector)| vector))?;
+            sink.offer(word, || parse(&lines, dimensions).map(|(_, vector)| vector))?;
         } else {
             let (word, vector) = parse(&lines, dimensions)?;
-            lexicon.offer(&word, || Ok::<_, Error>(vector))?;
+            sink.offer(&word, || Ok::<_, Error>(vector))?;
         }
         rows += 1;
     }

@@ -5,7 +5,7 @@ use ufet_core::{LabelId, LabelSet};
 
 use crate::lexicon::{Found, Lexicon};
 use crate::source::{self, Format};
-use crate::{Error, Result, binary, matrix_file, similarity, text};
+use crate::{Error, Result, matrix_file, similarity};
 
 /// How well a file covered the labels.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,13 +68,12 @@ impl LabelVectors {
             Format::Safetensors => {
                 Self::new(labels, matrix_file::read_safetensors(path, bytes, labels.len())?)
             }
-            Format::Text | Format::Word2VecBinary => {
+            Format::Words(layout) => {
                 let mut lexicon = Lexicon::default();
                 for (name, phrase) in labels.names().iter().zip(labels.phrases()) {
                     lexicon.want(name, phrase);
                 }
-                let read = if matches!(format, Format::Text) { text::read } else { binary::read };
-                read(path, bytes, &mut lexicon)?;
+                layout.read(path, bytes, &mut lexicon)?;
                 Self::from_lexicon(labels, &lexicon)
             }
         };

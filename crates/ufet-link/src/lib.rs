@@ -25,6 +25,7 @@ pub fn libtorch() {
         return;
     };
     println!("cargo::metadata=libtorch_lib={}", folder.display());
+    println!("cargo::rustc-env=UFET_LIBTORCH={}", folder.display());
     println!("cargo::rustc-link-arg=-Wl,-rpath,{}", folder.display());
     if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
         // No symbol of libtorch_cuda is named, so the linker would otherwise drop it.

@@ -7,9 +7,10 @@ use ufet_core::Progress;
 
 use crate::checkpoint::Checkpoint;
 use crate::config::Config;
-use crate::{Error, Hub, Result};
+use crate::{Error, Hub, Result, tokenizer};
 
-const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+const CONFIG: &str = "config.json";
+const WEIGHTS: &str = "model.safetensors";
 
 const CONVERT: &str = "has no model.safetensors; convert a pytorch_model.bin in Python with \
     transformers' from_pretrained(...) and then save_pretrained(folder), and pass that folder";
@@ -29,7 +30,8 @@ pub struct Pin {
 #[derive(Clone)]
 pub struct Backbone {
     source: String,
-    files: [PathBuf; 3],
+    config_file: PathBuf,
+    tokenizer_file: PathBuf,
     pub(crate) config: Config,
     pub(crate) checkpoint: Arc<Checkpoint>,
     pub(crate) tokenizer: Arc<Tokenizer>,
@@ -64,13 +66,13 @@ impl Backbone {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let folder = Some(Path::new(source)).filter(|path| path.is_dir());
-        let fetch = |name| match folder {
+        let fetch = |name: &str| match folder {
             Some(folder) => Ok(folder.join(name)),
             None => hub.file(source, revision, name, progress),
         };
-        let config_file = fetch(FILES[0])?;
+        let config_file = fetch(CONFIG)?;
         let config = Config::load(&config_file)?;
-        let weights_file = match fetch(FILES[2]) {
+        let weights_file = match fetch(WEIGHTS) {
             Ok(path) if path.is_file() => path,
             Err(Error::Hub { cause, .. }) if cause.contains("HTTP 404") => {
                 return Err(Error::Invalid(format!("{source} {CONVERT}")));
@@ -78,18 +80,14 @@ impl Backbone {
             Ok(_) => return Err(Error::Invalid(format!("{source} {CONVERT}"))),
             Err(error) => return Err(error),
         };
-        let tokenizer_file = fetch(FILES[1])?;
-        let mut tokenizer =
-            Tokenizer::from_file(&tokenizer_file).map_err(|e| Error::file(&tokenizer_file, e))?;
-        tokenizer.with_padding(None).with_truncation(None).map_err(Error::invalid)?;
-        // Users' text stays text, even where it spells [MASK] or </s>.
-        tokenizer.set_encode_special_tokens(true);
+        let (tokenizer_file, tokenizer) = tokenizer::load(fetch)?;
         Ok(Self {
             source: source.into(),
             config,
             checkpoint: Arc::new(Checkpoint::open(&weights_file)?),
             tokenizer: Arc::new(tokenizer),
-            files: [config_file, tokenizer_file, weights_file],
+            config_file,
+            tokenizer_file,
         })
     }
 
@@ -112,10 +110,10 @@ impl Backbone {
     /// Copies its files into a new folder, which [`Self::load`] can then read with no network.
     pub fn copy_to(&self, folder: &Path) -> Result<()> {
         std::fs::create_dir(folder).map_err(ufet_core::Error::io(folder))?;
-        for (file, name) in self.files.iter().zip(FILES) {
+        for (file, name) in [(&*self.config_file, CONFIG), (self.checkpoint.path(), WEIGHTS)] {
             std::fs::copy(file, folder.join(name)).map_err(ufet_core::Error::io(folder))?;
         }
-        Ok(())
+        self.tokenizer.save(folder.join(tokenizer::FILE), false).map_err(|e| Error::file(folder, e))
     }
 
     /// The word pieces of `text`, with nothing around them.
@@ -131,6 +129,8 @@ impl Backbone {
     /// The id of the first of `spellings` that the vocabulary has.
     pub(crate) fn special(&self, spellings: [&str; 2]) -> Result<u32> {
         let found = spellings.iter().find_map(|token| self.tokenizer.token_to_id(token));
-        found.ok_or_else(|| Error::file(&self.files[1], format!("it has none of {spellings:?}")))
+        found.ok_or_else(|| {
+            Error::file(&self.tokenizer_file, format!("it has none of {spellings:?}"))
+        })
     }
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use tokenizers::Encoding;
 
+use crate::{Backbone, Error, Result};
+
 /// One input of the encoder.
 pub(crate) struct Sequence {
     /// Ids past the vocabulary are prompt vectors.
@@ -24,6 +26,27 @@ impl Sequence {
         }
         let second = encoding.get_type_ids().iter().take_while(|&&id| id == 0).count();
         Self { second, wanted: 0..ids.len(), ids }
+    }
+
+    /// A sentence given as words, and the place of each word's first piece. Long words are cut,
+    /// so that every word has one.
+    pub fn of_words(backbone: &Backbone, words: &[String]) -> Result<(Self, Vec<usize>)> {
+        const MAX_PIECES: usize = 8;
+        let room = backbone.config.max_tokens() - 2;
+        if !(1..=room).contains(&words.len()) {
+            return Err(Error::Invalid(format!("a sentence must have from 1 to {room} words")));
+        }
+        let (mut ids, mut firsts) = (vec![backbone.special(["[CLS]", "<s>"])?], Vec::new());
+        for word in words {
+            firsts.push(ids.len());
+            let pieces = backbone.pieces(&word[..word.floor_char_boundary(16 * MAX_PIECES)])?;
+            if pieces.is_empty() {
+                ids.push(backbone.special(["[UNK]", "<unk>"])?);
+            }
+            ids.extend(pieces.iter().take(MAX_PIECES.min(room / words.len())));
+        }
+        ids.push(backbone.special(["[SEP]", "</s>"])?);
+        Ok((Self { second: ids.len(), wanted: 0..ids.len(), ids }, firsts))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::config::Attention;
 use crate::embeddings::Embeddings;
 use crate::float::FloatOps;
 use crate::int8::{self, Int8Linear, Int8Ops, PlainNorm};
-use crate::layers::{Linear, Norm};
+use crate::layers::{Linear, Norm, rows};
 use crate::network::Network;
 use crate::workers::Workers;
 use crate::{Backbone, Device, Error, Precision, Result, Runtime, Weights};
@@ -137,6 +137,27 @@ impl Encoder {
             progress.report(stage, results.len() as u64, items.len() as u64);
         }
         Ok(results)
+    }
+
+    /// Runs sentences of words. `head` turns hidden states into a row for each, and `finish` gets
+    /// a sentence's rows, one for each word.
+    pub fn run_words<T: Send>(
+        &self,
+        sentences: &[Vec<String>],
+        head: impl Fn(&Tensor) -> Result<Tensor> + Sync,
+        finish: impl Fn(Vec<Vec<f32>>) -> T,
+    ) -> Result<Vec<T>> {
+        let encoded =
+            self.workers.map(sentences, |words| Sequence::of_words(&self.backbone, words))?;
+        let (sequences, firsts): (Vec<_>, Vec<_>) = encoded.into_iter().unzip();
+        let outputs = self.run(&sequences, |hidden, batch| {
+            let mut all = rows(&head(&hidden)?)?.into_iter();
+            Ok(batch.iter().map(|s| all.by_ref().take(s.ids.len()).collect()).collect())
+        })?;
+        let by_word = |(mut rows, firsts): (Vec<Vec<f32>>, Vec<usize>)| {
+            finish(firsts.into_iter().map(|at| std::mem::take(&mut rows[at])).collect())
+        };
+        Ok(outputs.into_iter().zip(firsts).map(by_word).collect())
     }
 
     /// A head's large linear layer, in the form that suits this encoder.

@@ -122,6 +122,11 @@ pub(crate) fn rows(matrix: &Tensor) -> Result<Vec<Vec<f32>>> {
     Ok(values(matrix)?.chunks(matrix.size2()?.1 as usize).map(<[f32]>::to_vec).collect())
 }
 
+/// The place of the largest value.
+pub(crate) fn largest(values: impl IntoIterator<Item = f32>) -> usize {
+    values.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0)
+}
+
 /// A matrix with its rows at unit length.
 pub(crate) fn unit_rows(matrix: &Tensor) -> Result<Tensor> {
     Ok(matrix.f_div(&matrix.f_norm_scalaropt_dim(2, [1], true)?.f_clamp_min(1e-12)?)?)
@@ -131,4 +136,17 @@ pub(crate) fn unit_rows(matrix: &Tensor) -> Result<Tensor> {
 pub(crate) fn indices(values: impl IntoIterator<Item = usize>, device: Device) -> Result<Tensor> {
     let values: Vec<i64> = values.into_iter().map(|value| value as i64).collect();
     Ok(Tensor::f_from_slice(&values)?.f_to_device(device)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn running_out_of_memory_is_an_error() {
+        // The output would be larger than any address space.
+        let tall = Tensor::ones([1, 1], (Kind::Float, Device::Cpu)).expand([1 << 29, 1], false);
+        let fault = Linear::new(tall.shallow_clone(), None).forward(&tall).unwrap_err().to_string();
+        assert!(fault.starts_with("libtorch: ") && fault.contains("allocate"), "{fault}");
+    }
 }

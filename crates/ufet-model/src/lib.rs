@@ -5,6 +5,8 @@
 //!
 //! - [`PromptModel`], which scores mentions against label prototypes, with the [`Weights`] that a
 //!   [`Trainer`] learned;
+//! - [`TagModel`], which tags, parses and types every word of a sentence in one pass, and
+//!   [`NameModel`], for named-entity taggers from the hub;
 //! - [`NliModel`], which says whether two sentences contradict each other;
 //! - [`PooledEncoder`], which turns texts into vectors, and [`MaskEncoder`], contexts.
 //!
@@ -31,7 +33,9 @@ mod float;
 mod hub;
 mod int8;
 mod layers;
+mod libtorch;
 mod masked;
+mod names;
 mod network;
 mod nli;
 mod pooled;
@@ -39,7 +43,10 @@ mod prompt;
 mod prompt_model;
 mod prototypes;
 mod runtime;
+mod scorer;
 mod simd;
+mod tagger;
+mod tokenizer;
 mod train;
 mod weights;
 mod workers;
@@ -47,10 +54,15 @@ mod workers;
 pub use backbone::{Backbone, Pin};
 pub use error::{Error, Result};
 pub use hub::Hub;
+pub use libtorch::Libtorch;
 pub use masked::MaskEncoder;
+pub use names::NameModel;
 pub use nli::NliModel;
 pub use pooled::PooledEncoder;
 pub use prompt_model::PromptModel;
 pub use runtime::{Device, Precision, Runtime};
-pub use train::{ContrastiveTrainer, NliTrainer, Target, TrainSettings, Trainer};
+pub use tagger::{Reading, TagModel, WordScorer};
+pub use train::{
+    ContrastiveTrainer, NliTrainer, TagTarget, TagTrainer, Target, TrainSettings, Trainer,
+};
 pub use weights::Weights;

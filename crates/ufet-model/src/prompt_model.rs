@@ -1,10 +1,9 @@
-use tch::{Kind, Tensor};
+use tch::Tensor;
 use ufet_core::{Domains, LabelSet, Mention, Scores};
 
-use crate::encoder::{Dense, Encoder};
-use crate::layers::{Linear, Norm, values};
+use crate::encoder::Encoder;
 use crate::prompt::Prompt;
-use crate::prototypes::{Head, finish_transform};
+use crate::scorer::Scorer;
 use crate::{Backbone, Result, Runtime, Weights};
 
 /// Scores mentions: each label and domain gets `sigmoid(x·y + b)`, where `x` is the transformed
@@ -13,17 +12,10 @@ use crate::{Backbone, Result, Runtime, Weights};
 /// A label that was not trained has a prototype computed from its name, so any label set works.
 pub struct PromptModel {
     prompt: Prompt,
-    dense: Dense,
-    norm: Norm,
-    /// The prototypes less their mean, which is large and would use up int8's range.
-    prototypes: Dense,
-    mean: Tensor,
+    scorer: Scorer,
     labels: usize,
     encoder: Encoder,
 }
-
-// SAFETY: its tensors are never written after loading, and libtorch allows concurrent reads.
-unsafe impl Sync for PromptModel {}
 
 impl PromptModel {
     /// Puts `weights` on `backbone`, to score `labels` and `domains`.
@@ -39,15 +31,8 @@ impl PromptModel {
         let mut vectors = prompt.initial_vectors()?;
         weights.replace("prompts", &mut vectors)?;
         encoder.set_prompts(&vectors)?;
-        let device = encoder.runtime.torch_device();
-        let (dense, norm, prototypes, mean) = encoder.workers.crew(|| -> Result<_> {
-            let mut head = Head::load(backbone, weights, labels, domains)?;
-            let mean = head.prototypes.f_mean_dim(0, false, Kind::Float)?;
-            let centred = Linear::new(head.prototypes.f_sub_(&mean)?, Some(head.full_biases()?));
-            let (dense, prototypes) = (encoder.dense(head.dense)?, encoder.dense(centred)?);
-            Ok((dense, head.norm.to(device)?, prototypes, mean.f_to_device(device)?))
-        })?;
-        Ok(Self { prompt, dense, norm, prototypes, mean, labels: labels.len(), encoder })
+        let scorer = Scorer::new(&encoder, weights, labels, domains)?;
+        Ok(Self { prompt, scorer, labels: labels.len(), encoder })
     }
 
     /// The device, precision and threads in use.
@@ -85,12 +70,8 @@ impl PromptModel {
         each: impl Fn(&[f32]) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let sequences = self.encoder.workers.map(mentions, |m| self.prompt.sequence(m.as_ref()))?;
-        self.encoder.run(&sequences, move |hidden, batch| {
-            let state = finish_transform(&self.dense.forward(&hidden)?, &self.norm)?;
-            let shared = state.f_mul(&self.mean)?.f_sum_dim_intlist(1, true, Kind::Float)?;
-            let rows =
-                values(&activation(&mut self.prototypes.forward(&state)?.f_add_(&shared)?)?)?;
-            rows.chunks_exact(rows.len() / batch.len()).map(&each).collect()
+        self.encoder.run(&sequences, |hidden, _| {
+            self.scorer.each_row(&self.scorer.transform(&hidden)?, activation, &each)
         })
     }
 }

@@ -139,6 +139,12 @@ impl Head {
         self.norm.visit("transform_norm", visitor)
     }
 
+    /// Each hidden state's logits, with gradients.
+    pub fn logits(&self, hidden: &Tensor) -> Result<Tensor> {
+        let state = finish_transform(&self.dense.forward(hidden)?, &self.norm)?;
+        Ok(state.f_linear(&self.prototypes, Some(self.full_biases()?))?)
+    }
+
     /// Each row's whole bias.
     pub fn full_biases(&self) -> Result<Tensor> {
         Ok(self.biases.f_add(&self.kind_biases.f_index_select(0, &self.kinds)?)?)

@@ -6,6 +6,7 @@ use std::path::Path;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use tch::{Device, Kind, Tensor};
 use ufet_core::output;
 
@@ -22,6 +23,9 @@ pub(crate) struct Header {
     /// The labels and then the domains that have learned prototypes, in the order of their rows.
     pub labels: Vec<String>,
     pub domains: Vec<Vec<String>>,
+    /// A tagger's sets of tags, in the order of its outputs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<Vec<String>>,
 }
 
 /// The tensors that training changed or added. The default is none: the backbone as it comes.
@@ -76,6 +80,12 @@ impl Weights {
         let metadata = HashMap::from([(HEADER_KEY.to_owned(), header)]);
         let bytes = safetensors::serialize(views, Some(metadata)).map_err(Error::invalid)?;
         Ok(output::write(path, &bytes)?)
+    }
+
+    pub(crate) fn sha256(&self) -> String {
+        let hasher =
+            self.tensors.values().fold(Sha256::new(), |hasher, t| hasher.chain_update(&t.2));
+        format!("{:x}", hasher.finalize())
     }
 
     /// Stores a tensor: as f16 if `compact`, which halves the file at no measurable cost.

@@ -26,6 +26,7 @@ mod missing;
 mod neighbours;
 mod processor;
 mod rescore;
+mod rivals;
 mod settings;
 mod tune;
 

@@ -4,7 +4,7 @@ use ufet_core::{Domains, LabelId, LabelSet, ScoredLabel, Scores};
 use crate::missing::Members;
 use crate::neighbours::Conflicts;
 use crate::rescore::{self, Fitted};
-use crate::{Decision, Reason, Result, Settings, Typing, Verdict};
+use crate::{Decision, Reason, Result, Settings, Typing, Verdict, rivals};
 
 /// Decides on label sets. Domains and edges apply to the labels that the set has.
 #[derive(Clone)]
@@ -14,6 +14,7 @@ pub struct PostProcessor {
     pub(crate) conflicts: Conflicts,
     settings: Settings,
     rescorer: Option<Fitted>,
+    rivals: bool,
 }
 
 impl PostProcessor {
@@ -26,8 +27,15 @@ impl PostProcessor {
     ) -> Result<Self> {
         let (members, conflicts) =
             (Members(domains.resolve(&labels)), Conflicts::new(&labels, graph));
-        Self { labels, members, conflicts, settings: Settings::default(), rescorer: None }
-            .with(settings)
+        Self {
+            labels,
+            members,
+            conflicts,
+            settings: Settings::default(),
+            rescorer: None,
+            rivals: false,
+        }
+        .with(settings)
     }
 
     /// The same with other settings.
@@ -35,6 +43,12 @@ impl PostProcessor {
         settings.check()?;
         let rescorer = settings.rescorer.as_ref().and_then(|saved| saved.resolve(&self.labels));
         Ok(Self { settings, rescorer, ..self })
+    }
+
+    /// Also removes a label that scores well below another with the same parent, or with none.
+    /// That suits a hierarchy that the model was not trained on.
+    pub fn with_rivals(self) -> Self {
+        Self { rivals: true, ..self }
     }
 
     /// The labels that it decides among.
@@ -127,6 +141,9 @@ impl PostProcessor {
             self.conflicts.remove(level, &self.labels, &mut decision);
         }
         self.add_parents(&mut decision.types);
+        if self.rivals {
+            rivals::remove(&self.labels, &mut decision);
+        }
         let Decision { types, removed } = &mut decision;
         removed.retain(|gone| types.iter().all(|kept| kept.label != gone.label));
         decision

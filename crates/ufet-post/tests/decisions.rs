@@ -74,6 +74,17 @@ fn a_predicted_domain_adds_its_best_member_once() {
 }
 
 #[test]
+fn a_label_well_behind_its_sibling_goes_with_its_children() {
+    let labels = LabelSet::new(["/a", "/a/x", "/a/y", "/b", "/b/z"]).unwrap();
+    let post =
+        PostProcessor::new(labels, &Domains::default(), &Default::default(), Settings::plain(0.3));
+    let post = post.unwrap().with_rivals();
+    let decide = |row: [f32; 5]| post.name(&post.decide(&Scores::dense(&row[..], &[]).unwrap()));
+    assert_eq!(decide([0.1, 0.9, 0.4, 0.5, 0.6]).labels(), ["/a", "/a/x"]);
+    assert_eq!(decide([0.1, 0.9, 0.8, 0.8, 0.4]).labels(), ["/a", "/a/x", "/a/y", "/b", "/b/z"]);
+}
+
+#[test]
 fn none_is_an_answer_only_on_request() {
     let answer = |allow_none| {
         let post =

@@ -20,6 +20,9 @@ pub enum Error {
     /// In post-processing.
     #[error(transparent)]
     Post(#[from] ufet_post::Error),
+    /// In an ontology, or in typing by example.
+    #[error(transparent)]
+    Retrieve(#[from] ufet_retrieve::Error),
     /// In a model.
     #[error(transparent)]
     Model(#[from] ufet_model::Error),

@@ -53,6 +53,20 @@ impl Saved for Record {
     const VERSION: u32 = 1;
 }
 
+/// The contents of `model.json`.
+#[derive(Serialize, Deserialize)]
+struct Card {
+    #[serde(flatten)]
+    record: Record,
+    /// A list of labels that has lost its end looks like any other.
+    labels_crc32: Option<u32>,
+}
+
+impl Saved for Card {
+    const KIND: &'static str = Record::KIND;
+    const VERSION: u32 = Record::VERSION;
+}
+
 /// Everything that typing needs, beyond the backbone.
 #[derive(Clone)]
 pub struct Model {
@@ -93,10 +107,16 @@ impl Model {
             let cause = format!("not a model folder of ufet: it has no {CARD}");
             return Err(ufet_core::Error::file(folder.as_ref(), cause).into());
         }
+        let (Card { record, labels_crc32 }, labels) =
+            (Card::load(file(CARD))?, LabelSet::load(file(LABELS))?);
+        if labels_crc32.is_some_and(|saved| saved != labels.checksum()) {
+            let cause = "these are not the labels that the model was saved with; restore the file, and give other labels by --labels";
+            return Err(ufet_core::Error::file(&file(LABELS), cause).into());
+        }
         Ok(Self {
-            record: Record::load(file(CARD))?,
+            record,
             weights: Weights::load(&file(WEIGHTS))?,
-            labels: LabelSet::load(file(LABELS))?,
+            labels,
             domains: Domains::load(file(DOMAINS))?,
             neighbours: NeighbourGraph::load(file(NEIGHBOURS))?,
             tuning: Tuning::load(file(SETTINGS))?,
@@ -131,7 +151,8 @@ impl Model {
     /// As [`Self::save`], with a copy of `backbone` inside, for machines with no network.
     pub fn save_with(&self, folder: impl AsRef<Path>, backbone: Option<&Backbone>) -> Result<()> {
         folder::replace::<Record>(folder.as_ref(), &FILES, |fresh| {
-            self.record.save(fresh.join(CARD))?;
+            Card { record: self.record.clone(), labels_crc32: Some(self.labels.checksum()) }
+                .save(fresh.join(CARD))?;
             self.weights.save(&fresh.join(WEIGHTS))?;
             self.labels.save(fresh.join(LABELS))?;
             self.domains.save(fresh.join(DOMAINS))?;

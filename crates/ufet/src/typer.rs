@@ -5,18 +5,19 @@ use ufet_core::{Domains, LabelSet, Mention, Progress, ScoredLabel, Scores};
 use ufet_model::{Device, Hub, Precision, PromptModel, Runtime};
 use ufet_post::{PostProcessor, Settings, Typing};
 
+use crate::phrases::Phrases;
+use crate::stream::in_parts;
 use crate::{Model, Result};
-
-/// The mentions of a stream that are held at once. Each part is sorted by length into batches.
-const PART: usize = 1024;
 
 /// Sets up a [`Typer`]; start with [`Typer::builder`].
 #[must_use]
 pub struct TyperBuilder {
     model: Model,
+    labels: Option<LabelSet>,
     runtime: Runtime,
     hub: Option<Hub>,
-    score_domains: bool,
+    plain: bool,
+    tuned: bool,
 }
 
 impl TyperBuilder {
@@ -27,18 +28,19 @@ impl TyperBuilder {
 
     /// Answers with these labels. They need no training.
     pub fn labels(mut self, labels: LabelSet) -> Self {
-        self.model.labels = labels;
+        self.labels = Some(labels);
         self
     }
 
     /// Selects labels by this threshold, in place of the tuned rule.
-    pub fn threshold(self, threshold: f32) -> Self {
+    pub fn threshold(mut self, threshold: f32) -> Self {
+        self.tuned = false;
         self.settings(|settings| (settings.threshold, settings.rescorer) = (threshold, None))
     }
 
     /// Leaves out every step but the threshold, and gives the model's own scores, domains included.
     pub fn plain(mut self) -> Self {
-        self.score_domains = true;
+        self.plain = true;
         self.settings(|s| {
             *s = Settings { allow_none: s.allow_none, ..Settings::plain(s.threshold) }
         })
@@ -67,6 +69,11 @@ impl TyperBuilder {
         self
     }
 
+    /// Sets the device, the precision and the threads at once.
+    pub fn runtime(self, runtime: Runtime) -> Self {
+        Self { runtime, ..self }
+    }
+
     /// Gets the backbone here, and not where the `HF_*` variables say.
     pub fn hub(mut self, hub: Hub) -> Self {
         self.hub = Some(hub);
@@ -80,22 +87,33 @@ impl TyperBuilder {
 
     /// As [`Self::build`], with reports on the download.
     pub fn build_with(self, progress: &dyn Progress) -> Result<Typer> {
-        let Self { model, runtime, hub, score_domains } = self;
+        let Self { model, labels, runtime, hub, plain, tuned } = self;
         let runtime = runtime.resolve().map(|_| runtime)?;
+        let labels = labels.unwrap_or_else(|| model.labels.clone());
+        let kept = model.labels.names().iter().filter(|name| labels.id(name).is_some());
+        let foreign = !plain && 4 * kept.count() < model.labels.len();
+        let is_new = |name: &str| model.labels.id(name).is_none();
+        let phrases = foreign.then(|| Phrases::new(&labels, is_new)).transpose()?;
+
         let (settings, none) = (model.tuning.settings.clone(), Domains::default());
-        let domains =
-            if score_domains || settings.missing.is_some() { &model.domains } else { &none };
-        let post = PostProcessor::new(model.labels.clone(), domains, &model.neighbours, settings)?;
+        let scores_domains = plain || (settings.missing.is_some() && !foreign);
+        let domains = if scores_domains { &model.domains } else { &none };
+        let post = PostProcessor::new(labels.clone(), domains, &model.neighbours, settings)?;
+        let post =
+            if foreign && tuned && labels.is_hierarchy() { post.with_rivals() } else { post };
         let backbone = model.backbone(&hub.unwrap_or_else(Hub::from_env), progress)?;
-        let model = PromptModel::new(&backbone, &model.weights, &model.labels, domains, &runtime)?;
-        Ok(Typer { model, post })
+        let terms = phrases.as_ref().map_or(&labels, |phrases| &phrases.terms);
+        let model = PromptModel::new(&backbone, &model.weights, terms, domains, &runtime)?;
+        Ok(Typer { model, phrases, post })
     }
 }
 
 /// Types mentions. It is `Send + Sync`: load one and share it.
 pub struct Typer {
     model: PromptModel,
-    post: PostProcessor,
+    /// For labels unlike the model's own.
+    phrases: Option<Phrases>,
+    pub(crate) post: PostProcessor,
 }
 
 impl Typer {
@@ -111,7 +129,8 @@ impl Typer {
 
     /// Starts from `model` with its tuned settings, on the fastest device and precision at hand.
     pub fn builder(model: Model) -> TyperBuilder {
-        TyperBuilder { model, runtime: Runtime::default(), hub: None, score_domains: false }
+        let runtime = Runtime::default();
+        TyperBuilder { model, labels: None, runtime, hub: None, plain: false, tuned: true }
     }
 
     /// The labels that it answers with.
@@ -119,7 +138,8 @@ impl Typer {
         self.post.labels()
     }
 
-    /// The model under the post-processor.
+    /// The model under the post-processor. For a label set unlike the model's own, it scores the
+    /// labels and then the words that they are made of.
     pub fn model(&self) -> &PromptModel {
         &self.model
     }
@@ -131,7 +151,27 @@ impl Typer {
 
     /// Types many mentions, several times faster than one by one. The results are in their order.
     pub fn predict_batch(&self, mentions: &[impl AsRef<Mention> + Sync]) -> Result<Vec<Typing>> {
-        Ok(self.model.score(mentions, |scores| self.post.name(&self.post.decide(&scores)))?)
+        self.score(mentions, |scores| self.post.name(&self.post.decide(&scores)))
+    }
+
+    /// Passes each mention's scores for the labels through `decide`.
+    pub(crate) fn score<T: Send>(
+        &self,
+        mentions: &[impl AsRef<Mention> + Sync],
+        decide: impl Fn(Scores) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.model.score(mentions, |terms| self.compose(terms).map(&decide))?.into_iter().collect()
+    }
+
+    /// What the model scores.
+    pub(crate) fn terms(&self) -> &LabelSet {
+        self.phrases.as_ref().map_or(self.labels(), |phrases| &phrases.terms)
+    }
+
+    /// The labels' scores, from those of [`Self::terms`].
+    pub(crate) fn compose<'a>(&self, terms: Scores<'a>) -> Result<Scores<'a>> {
+        let Some(phrases) = &self.phrases else { return Ok(terms) };
+        Ok(Scores::dense(phrases.row(&terms), &[])?)
     }
 
     /// Types a stream of any length in constant memory. Each item comes back with its types.
@@ -149,21 +189,6 @@ impl Typer {
         count: usize,
     ) -> impl Iterator<Item = Result<(M, Vec<ScoredLabel>)>> {
         let rank = move |scores: Scores| self.post.rank(&scores, count);
-        in_parts(mentions, move |part| Ok(self.model.score(part, rank)?))
+        in_parts(mentions, move |part| self.score(part, rank))
     }
-}
-
-/// Applies `work` to a stream, a part at a time.
-pub(crate) fn in_parts<M, T>(
-    items: impl IntoIterator<Item = M>,
-    work: impl Fn(&[M]) -> Result<Vec<T>>,
-) -> impl Iterator<Item = Result<(M, T)>> {
-    let mut items = items.into_iter().fuse();
-    let parts = std::iter::from_fn(move || {
-        Some(items.by_ref().take(PART).collect::<Vec<_>>()).filter(|part| !part.is_empty())
-    });
-    parts.flat_map(move |part| match work(&part) {
-        Ok(results) => part.into_iter().zip(results).map(Ok).collect(),
-        Err(error) => vec![Err(error)],
-    })
 }

@@ -14,7 +14,7 @@ use ufet_model::{
 };
 
 use crate::corpus::Corpus;
-use crate::typer::in_parts;
+use crate::stream::in_parts;
 use crate::{Error, Result};
 
 /// Reads lines of a label, a tab or ` <sep> `, and a text. Labels outside the set are passed over.

@@ -1,4 +1,4 @@
-//! The built-in model's recipe: two teachers, and an adapter that learns from their mean.
+//! The built-in model's recipe: three teachers, and an adapter that learns from their mean.
 
 use anyhow::Result;
 
@@ -11,14 +11,18 @@ use crate::shell::root;
 pub const UFET: &str = "--train @ufet/train.json --dev @ufet/dev.json --labels @ufet/types.txt";
 
 /// Each teacher's name and flags.
-const TEACHERS: [(&str, &str); 2] = [
+const TEACHERS: [(&str, &str); 3] = [
     (
         "modernbert-large",
         "--backbone answerdotai/ModernBERT-large --adapter 16 --fixed-prototypes --epochs 3",
     ),
+    (
+        "roberta-large",
+        "--backbone FacebookAI/roberta-large --adapter 16 --fixed-prototypes --epochs 3",
+    ),
     ("base-0", "--seed 0"),
 ];
-const TAUGHT_MENTIONS: usize = 10_000;
+const TAUGHT_MENTIONS: usize = 12_000;
 const STUDENT: &str =
     "--backbone answerdotai/ModernBERT-base --adapter 12 --fixed-prototypes --epochs 2";
 

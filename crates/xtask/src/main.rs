@@ -3,9 +3,12 @@
 mod bench;
 mod builtin;
 mod checks;
+mod fetch;
+mod fuzz;
 mod lab;
 mod lexical;
 mod mentions;
+mod packages;
 mod setup;
 mod shell;
 mod tables;
@@ -34,6 +37,17 @@ enum Task {
         /// Run only the tests whose names hold this
         filter: Option<String>,
     },
+    /// Test the pages in Chromium, and the Spark job on a local cluster
+    Scenarios {
+        /// Run only the tests whose names hold this
+        filter: Option<String>,
+    },
+    /// Package every crate, and try the packages and a git URL as a new user would
+    Packages,
+    /// Fuzz the parsers; it needs cargo-fuzz
+    Fuzz(fuzz::Args),
+    /// Download the public data sets from their homes, for UFET_DATA
+    Fetch(fetch::Args),
     /// Run rustfmt, clippy, rustdoc, ruff and mypy
     Lint,
     /// Time ufet beside its peers
@@ -57,12 +71,16 @@ enum Task {
 fn run(task: Task) -> Result<ExitCode> {
     let stdout = PathBuf::from("-");
     match task {
-        Task::Setup => setup::libtorch(),
+        Task::Setup => setup::libtorch().map(drop),
         Task::Run { arguments } => {
             let status = Command::new(shell::build_cli(false)?).args(arguments).status()?;
             return Ok(ExitCode::from(status.code().unwrap_or(1) as u8));
         }
         Task::Test { filter } => checks::test(filter.as_deref()),
+        Task::Scenarios { filter } => checks::scenarios(filter.as_deref()),
+        Task::Packages => packages::run(),
+        Task::Fuzz(args) => args.run(),
+        Task::Fetch(args) => args.run(),
         Task::Lint => checks::lint(),
         Task::Bench(args) => args.run(),
         Task::Cuda => checks::cuda(),

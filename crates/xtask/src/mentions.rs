@@ -9,8 +9,9 @@ use anyhow::Result;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use ufet_core::Examples;
-use ufet_core::input::Lines;
 use ufet_core::output::Output;
+use ufet_doc::rufes::Kind;
+use ufet_doc::{Candidate, Sentence, Treebank};
 
 const PRONOUNS: [&str; 9] = ["he", "she", "it", "they", "him", "them", "we", "you", "i"];
 
@@ -29,44 +30,19 @@ fn row(tokens: &[&str], span: Range<usize>) -> Option<Value> {
     })
 }
 
-fn noun_phrases(words: &[Vec<String>], rng: &mut Rng) -> Vec<Value> {
-    let tokens: Vec<&str> = words.iter().map(|word| word[1].as_str()).collect();
-    let head = |at: &usize| words[*at][6].parse::<usize>().ok()?.checked_sub(1);
-    let phrase = |at: usize| {
-        let (tag, relation) = (words[at][3].as_str(), words[at][7].as_str());
-        let wanted = match tag {
-            "PROPN" => true,
-            "NOUN" => rng.u8(..3) == 0,
-            // The first and second persons fill this corpus, and say little.
-            _ => is_pronoun(tokens[at]) && (words[at][5].contains("Person=3") || rng.u8(..8) == 0),
+fn noun_phrases(sentence: &Sentence, rng: &mut Rng) -> Vec<Value> {
+    let tokens = Vec::from_iter((0..sentence.words.len()).map(|at| sentence.word(at)));
+    let phrase = |Candidate { kind, head, phrase, modifier, .. }| {
+        // The first and second persons fill this corpus, and say little.
+        let is_speaker = ["i", "we", "you"].contains(&&*tokens[head].to_lowercase());
+        let wanted = match kind {
+            Kind::Name => true,
+            Kind::Nominal => rng.u8(..3) == 0,
+            Kind::Pronoun => is_pronoun(tokens[head]) && (!is_speaker || rng.u8(..8) == 0),
         };
-        let joined = |word: usize| {
-            ["conj", "appos", "parataxis", "case", "cc", "punct", "cop", "nsubj"]
-                .contains(&&*words[word][7])
-        };
-        let inside = |word: &usize| {
-            let path: Vec<_> = std::iter::successors(Some(*word), head).collect();
-            path.iter()
-                .position(|&up| up == at)
-                .is_some_and(|depth| depth == 0 || !joined(path[depth - 1]))
-        };
-        let span = (0..words.len()).find(inside)?..(0..words.len()).rfind(inside)? + 1;
-        row(&tokens, span).filter(|_| wanted && !["compound", "flat", "expl"].contains(&relation))
+        row(&tokens, phrase).filter(|_| wanted && !modifier)
     };
-    (0..words.len()).filter_map(phrase).collect()
-}
-
-fn ewt(path: &Path, rng: &mut Rng) -> Result<Vec<Value>> {
-    let (mut lines, mut words, mut rows) = (Lines::open(path)?, Vec::new(), Vec::new());
-    while lines.advance()? {
-        let fields: Vec<String> = lines.text()?.split('\t').map(String::from).collect();
-        if fields.len() == 10 && fields[0].parse::<u32>().is_ok() {
-            words.push(fields);
-        } else if fields[0].is_empty() {
-            rows.extend(noun_phrases(&std::mem::take(&mut words), rng));
-        }
-    }
-    Ok(rows)
+    sentence.candidates().into_iter().filter_map(phrase).collect()
 }
 
 fn litbank(folder: &Path) -> Result<Vec<Value>> {
@@ -119,7 +95,9 @@ pub fn write(data: &Path, count: usize, path: &Path) -> Result<()> {
     let mut rng = Rng::with_seed(0);
     let mut rows = rng.choose_multiple(litbank(&data.join("litbank"))?, count / 10);
     rows.extend(rng.choose_multiple(unmarked(&data.join("ufet/train.json"))?, count / 3));
-    let phrases = ewt(&data.join("ewt/train.conllu.gz"), &mut rng)?;
+    let ewt = Treebank::load(data.join("ewt/train.conllu.gz"))?;
+    let phrases =
+        Vec::from_iter(ewt.sentences().flat_map(|sentence| noun_phrases(&sentence, &mut rng)));
     rows.extend(rng.choose_multiple(phrases, count - rows.len()));
     rng.shuffle(&mut rows);
     let mut output = Output::create(path)?;

@@ -74,7 +74,7 @@ fn torch_packages() -> Result<PathBuf> {
 
 /// Makes sure that `LIBTORCH` is the right libtorch. The default, `.libtorch`, becomes a link to
 /// PyTorch's wheel, which holds CUDA and also runs without it.
-pub fn libtorch() -> Result<()> {
+pub fn libtorch() -> Result<PathBuf> {
     system("g++", || succeeds("c++", &["--version"]))?;
     let folder = env::var_os("LIBTORCH").map_or_else(|| root().join(".libtorch"), PathBuf::from);
     let header = folder.join("include/torch/headeronly/version.h");
@@ -90,7 +90,16 @@ pub fn libtorch() -> Result<()> {
         fs::read_to_string(header).with_context(advice)?.contains(&format!("\"{TORCH}\"")),
         advice()
     );
-    Ok(())
+    Ok(folder)
+}
+
+/// The Python that has Playwright and PySpark, with Chromium and Java beside it.
+pub fn scenario_python() -> Result<PathBuf> {
+    system("chromium", || succeeds("chromium", &["--version"]))?;
+    system("default-jre-headless", || succeeds("java", &["-version"]))?;
+    let requirements = fs::read_to_string(root().join("tests/scenarios/requirements.txt"))?;
+    environment("scenarios", &requirements, None)?;
+    Ok(cache().join("scenarios/bin/python"))
 }
 
 /// The Python that has the peers and the linters.

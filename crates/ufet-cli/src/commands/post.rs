@@ -80,6 +80,10 @@ impl Args {
         let optional = [&self.domains, &self.neighbours, &self.dev_gold, &self.settings];
         let lists = self.scores.iter().chain(&self.dev_scores).chain([&self.labels]);
         let inputs: Vec<_> = lists.chain(optional.into_iter().flatten()).collect();
+        ensure!(
+            self.save_settings.as_ref() != Some(&self.out),
+            "the settings and the output need a file each"
+        );
         let mut output = files::create(&self.out, inputs.clone())?;
         self.save_settings.iter().try_for_each(|path| files::check(path, inputs.clone()))?;
 

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ufet::core::output::Output;
 use ufet::doc::rufes::{self, Kind};
-use ufet::doc::{Report, score};
+use ufet::doc::{Details, Report, details, score};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,13 +16,28 @@ pub struct Args {
     /// Write JSON, and not a table
     #[arg(long)]
     json: bool,
+    /// Add each measure's counts, and each entity's and mention's type scores
+    #[arg(long, requires = "json")]
+    details: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Whole<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(flatten)]
+    details: Option<Details>,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let report = score(&rufes::load(&self.gold)?, &rufes::load(&self.system)?);
+        let (gold, system) = (rufes::load(&self.gold)?, rufes::load(&self.system)?);
+        ensure!(!gold.is_empty(), "{} has no mentions", self.gold.display());
+        let report = score(&gold, &system);
+        let whole =
+            Whole { report: &report, details: self.details.then(|| details(&gold, &system)) };
         let mut output = Output::create(Path::new("-"))?;
-        if self.json { output.json_line(&report) } else { table(&mut output, &report) }?;
+        if self.json { output.json_line(&whole) } else { table(&mut output, &report) }?;
         Ok(output.commit()?)
     }
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use ufet::core::output::Output;
-use ufet::core::{Example, Examples, Id, Progress, ScoredLabel};
-use ufet::{Mention, Model, Typer};
+use ufet::core::{Error, Example, Examples, Id, Progress, ScoredLabel};
+use ufet::{Mention, Typer};
 
 use super::Context;
 use crate::files::{self, Line, Ranked};
 use crate::flags::Hardware;
+use crate::job;
 use crate::terminal::plain;
 
 #[derive(clap::Args)]
@@ -44,19 +44,21 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     hardware: Hardware,
+    #[command(flatten)]
+    job: job::Flags,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let inputs = [&self.input, &self.labels, &self.model].into_iter().flatten();
-        let mut output = files::create(&self.out, inputs)?;
-        let examples = self.examples()?;
+        let settings =
+            (self.threshold, self.allow_none, self.plain, self.top, self.json, &self.hardware);
+        let others = [&self.labels, &self.model].into_iter().flatten();
+        let mut job = self.job.start(&self.out, &self.input, others, settings)?;
+        let mut intake =
+            self.job.intake(self.examples()?, |error| matches!(error, Error::Line { .. }));
         let typer = self.typer(context)?;
 
-        // The mentions before a broken line are still answered.
-        let mut fault = Ok(());
-        let examples = examples.map_while(|example| example.map_err(|e| fault = Err(e)).ok());
-        let examples = examples.zip(1..).map(|(example, count)| {
+        let examples = job.catch_up(intake.by_ref())?.zip(1..).map(|(example, count)| {
             if self.input.is_some() {
                 context.bars.report("typing mentions", count, 0);
             }
@@ -65,15 +67,18 @@ impl Args {
         match self.top {
             Some(count) => typer.rank_stream(examples, count).try_for_each(|ranked| {
                 let (example, types) = ranked?;
-                self.write(&mut output, &example, Ranked { types: &types }, || types.clone())
+                job.write(
+                    &example,
+                    &self.text(&example, Ranked { types: &types }, || types.clone())?,
+                )
             }),
             None => typer.predict_stream(examples).try_for_each(|typed| {
                 let (example, typing) = typed?;
-                self.write(&mut output, &example, &typing, || typing.scored())
+                job.write(&example, &self.text(&example, &typing, || typing.scored())?)
             }),
         }?;
-        fault?;
-        Ok(output.commit()?)
+        context.bars.clear();
+        job.finish(intake)
     }
 
     fn examples(&self) -> Result<Box<dyn Iterator<Item = ufet::core::Result<Example>>>> {
@@ -91,12 +96,9 @@ impl Args {
     }
 
     fn typer(&self, context: &Context) -> Result<Typer> {
-        let mut builder =
-            Typer::builder(self.model.as_ref().map_or_else(Model::builtin, Model::load)?)
-                .device(self.hardware.device)
-                .precision(self.hardware.precision)
-                .threads(context.threads.map_or(0, usize::from))
-                .allow_none(self.allow_none);
+        let mut builder = Typer::builder(files::model(self.model.as_deref())?)
+            .runtime(self.hardware.runtime(context))
+            .allow_none(self.allow_none);
         if let Some(path) = &self.labels {
             builder = builder.labels(files::labels(path)?);
         }
@@ -106,31 +108,27 @@ impl Args {
         Ok(if self.plain { builder.plain() } else { builder }.build_with(&context.bars)?)
     }
 
-    fn write(
+    /// One mention's output: a line of JSON, or a table.
+    fn text(
         &self,
-        output: &mut Output,
         example: &Example,
         answer: impl serde::Serialize,
         types: impl FnOnce() -> Vec<ScoredLabel>,
-    ) -> Result<()> {
+    ) -> Result<String> {
         let Example { id, mention, .. } = example;
         if self.input.is_some() || self.json {
-            return Ok(output.json_line(&Line { id, answer, mention: Some(mention.name()) })?);
+            return files::json_line(&Line { id, answer, mention: Some(mention.name()) });
         }
-        output.line(plain(format_args!(
-            "{}[{}]{}",
-            mention.left(),
-            mention.name(),
-            mention.right()
-        )))?;
+        let sentence =
+            plain(format_args!("{}[{}]{}", mention.left(), mention.name(), mention.right()));
         let types = types();
         let width = types.iter().map(|kept| kept.label.chars().count()).max().unwrap_or(0);
-        for ScoredLabel { label, score } in &types {
-            output.line(format_args!("  {label:width$}  {score:.2}"))?;
-        }
-        if types.is_empty() {
-            output.line("  (none of these)")?;
-        }
-        Ok(())
+        let rows = types
+            .iter()
+            .map(|ScoredLabel { label, score }| format!("  {label:width$}  {score:.2}\n"));
+        Ok(format!(
+            "{sentence}\n{}",
+            if types.is_empty() { "  (none of these)\n".into() } else { rows.collect::<String>() }
+        ))
     }
 }

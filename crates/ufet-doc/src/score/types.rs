@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use ufet_core::metrics::ratio;
+use ufet_core::metrics::{Prf, ratio};
 
 use super::overlap::Overlap;
 use crate::rufes::Row;
@@ -19,13 +19,26 @@ pub struct TypeMeasures {
     pub v3: f64,
 }
 
+/// The type scores of a gold entity and the system's that is aligned with it, or of one alone.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[allow(missing_docs, reason = "they are ids, and the parts of `TypeMeasures`")]
+pub struct TypePair {
+    pub document: String,
+    pub gold: Option<String>,
+    pub system: Option<String>,
+    pub v1: Prf,
+    pub v2: f64,
+    pub v3: f64,
+}
+
 fn types<'a>(entity: &[&'a Row]) -> BTreeSet<&'a String> {
     entity.iter().flat_map(|row| &row.types).collect()
 }
 
-fn f1(gold: &[&Row], system: &[&Row]) -> f64 {
+fn shared_types(gold: &[&Row], system: &[&Row]) -> Prf {
     let (gold, system) = (types(gold), types(system));
-    ratio(2.0 * gold.intersection(&system).count() as f64, (gold.len() + system.len()) as f64)
+    let shared = gold.intersection(&system).count() as f64;
+    Prf::new(ratio(shared, system.len() as f64), ratio(shared, gold.len() as f64))
 }
 
 fn average_precision(gold: &[&Row], system: &[&Row], weight: fn(&Row) -> f64) -> f64 {
@@ -38,20 +51,46 @@ fn average_precision(gold: &[&Row], system: &[&Row], weight: fn(&Row) -> f64) ->
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let hits = (1..).zip(ranked).filter(|(_, (name, _))| gold.contains(name));
     ratio(
-        (1..).zip(hits).map(|(right, (rank, _))| f64::from(right) / f64::from(rank)).sum(),
+        (1..)
+            .zip(hits)
+            .fold(0.0, |sum, (right, (rank, _))| sum + f64::from(right) / f64::from(rank)),
         gold.len() as f64,
     )
 }
 
-pub(super) fn measure(overlap: &Overlap) -> TypeMeasures {
-    let ([gold, system], pairs) = (&overlap.sides, overlap.align(|_, shared| shared));
-    let mean = |score: fn(&[&Row], &[&Row]) -> f64| {
-        let total = pairs.iter().map(|(pair, _)| score(&gold[pair[0]], &system[pair[1]])).sum();
-        ratio(total, (gold.len() + system.len() - pairs.len()) as f64)
+/// The aligned entities, and then the others of each side.
+pub(super) fn pairs(overlap: &Overlap, name: fn(&Row) -> String) -> Vec<TypePair> {
+    let mut left = overlap.sides.each_ref().map(|side| BTreeSet::from_iter(0..side.len()));
+    let aligned = overlap.align(|_, shared| shared).into_iter();
+    let mut places =
+        Vec::from_iter(aligned.map(|(pair, _)| [0, 1].map(|side| left[side].take(&pair[side]))));
+    places.extend(
+        left[0]
+            .iter()
+            .map(|&at| [Some(at), None])
+            .chain(left[1].iter().map(|&at| [None, Some(at)])),
+    );
+    let pair = |places: [Option<usize>; 2]| {
+        let [gold, system] =
+            [0, 1].map(|side| places[side].map_or(&[][..], |at| &overlap.sides[side][at]));
+        TypePair {
+            document: gold
+                .first()
+                .or(system.first())
+                .map(|row| row.document.clone())
+                .unwrap_or_default(),
+            gold: gold.first().map(|row| name(row)),
+            system: system.first().map(|row| name(row)),
+            v1: shared_types(gold, system),
+            v2: average_precision(gold, system, |_| 1.0),
+            v3: average_precision(gold, system, |row| row.confidence),
+        }
     };
-    TypeMeasures {
-        v1: mean(f1),
-        v2: mean(|gold, system| average_precision(gold, system, |_| 1.0)),
-        v3: mean(|gold, system| average_precision(gold, system, |row| row.confidence)),
-    }
+    places.into_iter().map(pair).collect()
+}
+
+pub(super) fn mean(pairs: &[TypePair]) -> TypeMeasures {
+    let mean =
+        |score: fn(&TypePair) -> f64| ratio(pairs.iter().map(score).sum(), pairs.len() as f64);
+    TypeMeasures { v1: mean(|pair| pair.v1.f1), v2: mean(|pair| pair.v2), v3: mean(|pair| pair.v3) }
 }

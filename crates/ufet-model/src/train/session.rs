@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 use tch::{Device, Kind, Tensor};
+use ufet_core::{Domains, LabelSet};
 
 use super::TrainSettings;
 use super::adam::Adam;
@@ -14,10 +15,12 @@ use crate::embeddings::Embeddings;
 use crate::float::FloatOps;
 use crate::layers::{Linear, Norm, Role, indices};
 use crate::network::Network;
+use crate::prototypes::Head;
 use crate::workers::Workers;
 use crate::{Backbone, Error, Precision, Result, Runtime, Weights};
 
 const WARM_UP: f32 = 0.06;
+const KIND_BIAS_RATE: f32 = 5e-3;
 
 /// The part of a session that passes read.
 pub(super) struct Model {
@@ -120,6 +123,23 @@ impl Session {
     /// Trains one of a head's tensors too, in f32.
     pub fn train(&mut self, name: &str, tensor: &mut Tensor, rate: f32) -> Result<()> {
         self.adam.add(name.into(), tensor, rate, (Kind::Float, self.model.runtime.torch_device()))
+    }
+
+    /// The typing head, with its transform trained at `rate`.
+    pub fn typing_head(
+        &mut self,
+        start: &Weights,
+        (labels, domains): (&LabelSet, &Domains),
+        rate: f32,
+    ) -> Result<Head> {
+        let backbone = &self.model.backbone;
+        let mut head = self.workers.crew(|| Head::load(backbone, start, labels, domains))?;
+        head.visit_transform(&mut |name, _, tensor| self.train(&name, tensor, rate))?;
+        self.train("kind_biases", &mut head.kind_biases, KIND_BIAS_RATE)?;
+        for tensor in [&mut head.prototypes, &mut head.biases, &mut head.kinds] {
+            *tensor = tensor.f_to_device(self.device())?;
+        }
+        Ok(head)
     }
 
     /// Deals a batch's examples into the parts that are best run side by side. Two threads that

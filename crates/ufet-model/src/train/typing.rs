@@ -9,12 +9,11 @@ use super::session::Session;
 use crate::batch::Sequence;
 use crate::layers::{indices, values};
 use crate::prompt::Prompt;
-use crate::prototypes::{Head, finish_transform};
+use crate::prototypes::Head;
 use crate::{Backbone, Error, Result, Runtime, Weights};
 
 const PROMPT_RATE: f32 = 1e-3;
 const HEAD_RATE: f32 = 1e-4;
-const KIND_BIAS_RATE: f32 = 5e-3;
 const ENTROPY_WEIGHT: f64 = 0.5;
 
 /// A mention and how true each label is of it: 1 for gold, or a teacher's probability.
@@ -54,14 +53,9 @@ impl Objective {
         batch.iter().map(|target| Ok((self.prompt.sequence(&target.mention)?, target))).collect()
     }
 
-    fn logits(&self, hidden: &Tensor) -> Result<Tensor> {
-        let state = finish_transform(&self.head.dense.forward(hidden)?, &self.head.norm)?;
-        Ok(state.f_linear(&self.head.prototypes, Some(self.head.full_biases()?))?)
-    }
-
     /// The summed loss of the targets whose masks have these hidden states.
     fn loss(&self, hidden: &Tensor, batch: &[&Target]) -> Result<Tensor> {
-        let logits = self.logits(hidden)?;
+        let logits = self.head.logits(hidden)?;
         let width = self.weights.numel();
         let mut truth = vec![0.0_f32; batch.len() * width];
         for (row, target) in truth.chunks_exact_mut(width).zip(batch) {
@@ -121,12 +115,7 @@ impl Trainer {
         session.train("prompts", &mut prompts, PROMPT_RATE)?;
         session.model.embeddings.prompts = Some(prompts);
 
-        let mut head = session.workers.crew(|| Head::load(backbone, start, labels, domains))?;
-        head.visit_transform(&mut |name, _, tensor| session.train(&name, tensor, HEAD_RATE))?;
-        session.train("kind_biases", &mut head.kind_biases, KIND_BIAS_RATE)?;
-        for tensor in [&mut head.prototypes, &mut head.biases, &mut head.kinds] {
-            *tensor = tensor.f_to_device(device)?;
-        }
+        let mut head = session.typing_head(start, (labels, domains), HEAD_RATE)?;
         if settings.learn_prototypes {
             session.train("prototypes", &mut head.prototypes, HEAD_RATE)?;
             session.train("biases", &mut head.biases, HEAD_RATE)?;
@@ -162,7 +151,7 @@ impl Trainer {
         let examples = objective.examples(sample)?;
         let sequences: Vec<_> = examples.iter().map(|(sequence, _)| sequence).collect();
         workers.solo(move || {
-            let logits = tch::no_grad(|| objective.logits(&model.forward(&sequences, 0)?))?;
+            let logits = tch::no_grad(|| objective.head.logits(&model.forward(&sequences, 0)?))?;
             let logits = logits.f_narrow(1, 0, objective.domains_of.len() as i64)?;
             // Where nearly every label is true, the search would run off to infinity.
             let wanted = wanted.clamp(0.1, 0.9 * logits.numel() as f32);

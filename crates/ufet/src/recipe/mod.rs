@@ -19,7 +19,7 @@ pub(crate) use self::data::target;
 pub(crate) use self::fit::CALIBRATION;
 use self::fit::Fitted;
 pub use self::knowledge::{DomainSource, NeighbourSource};
-use crate::typer::in_parts;
+use crate::stream::in_parts;
 use crate::{DEFAULT_BACKBONE, DEFAULT_ENCODER, DEFAULT_NLI, Error, Model, Record, Result};
 
 /// Everything that decides how a [`Model`] is trained. [`Recipe::new`] gives the defaults.

@@ -1,6 +1,7 @@
 //! The paper's tables and our own, for whatever data is present.
 
 mod beyond;
+mod documents;
 mod paper;
 mod system;
 mod tries;
@@ -30,6 +31,8 @@ enum Table {
     Nli,
     /// The built-in model, the best recipe, and another model's scores
     Best,
+    /// Whole documents, on GUM
+    Documents,
 }
 
 #[derive(clap::Args)]
@@ -56,6 +59,7 @@ impl Args {
                 Table::Tries => tries::table(&lab),
                 Table::Nli => tries::nli(&lab)?,
                 Table::Best => beyond::table(&lab),
+                Table::Documents => documents::table(&lab)?,
             }
         }
         Ok(())

@@ -1,0 +1,140 @@
+//! Plain documents, from text files, folders, JSON Lines and LTF.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use ufet_core::input::{self, Lines};
+use ufet_core::{Error, Id, Result};
+use walkdir::WalkDir;
+
+use crate::ltf;
+
+/// What a folder's documents end in, perhaps before `.gz`. The longest match leaves the id.
+const ENDINGS: [&str; 10] =
+    [".rsd.txt", ".ltf.xml", ".txt", ".text", ".rsd", ".md", ".ltf", ".jsonl", ".ndjson", ".json"];
+
+/// A text with a name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Document {
+    /// The id that its file gives it, or else the file's name without its ending.
+    pub id: String,
+    /// Its text, with its own line ends. Offsets point into this.
+    pub text: String,
+}
+
+impl Document {
+    /// The longest document, in bytes.
+    pub const MAX_BYTES: usize = input::MAX_LINE;
+}
+
+/// A file's name without its ending, and the ending if it is a document's.
+fn stem(path: &Path) -> (String, Option<&'static str>) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let lower = name.to_ascii_lowercase();
+    let lower = lower.strip_suffix(".gz").unwrap_or(&lower);
+    let ending = ENDINGS.into_iter().find(|ending| lower.ends_with(ending));
+    (name[..lower.len() - ending.map_or(0, str::len)].into(), ending)
+}
+
+/// Streams the documents of some files. After an error it goes on with the next record or file.
+pub struct Documents {
+    files: VecDeque<PathBuf>,
+    passed_over: Vec<PathBuf>,
+    /// The JSON Lines being read, and the records read so far.
+    records: Option<(Lines, usize)>,
+    pending: std::vec::IntoIter<Document>,
+}
+
+impl Documents {
+    /// Takes files, `-` for standard input, and folders, whose documents are read in name order.
+    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let (mut files, mut passed_over) = (VecDeque::new(), Vec::new());
+        for path in paths.iter().map(AsRef::as_ref) {
+            if !path.is_dir() {
+                files.push_back(path.into());
+                continue;
+            }
+            let before = files.len();
+            let walk = WalkDir::new(path).follow_links(true).min_depth(1).sort_by_file_name();
+            let shown = |e: &walkdir::DirEntry| !e.file_name().as_encoded_bytes().starts_with(b".");
+            for entry in walk.into_iter().filter_entry(shown) {
+                let entry = entry.map_err(|cause| Error::file(path, cause))?;
+                match (entry.file_type().is_file(), stem(entry.path()).1) {
+                    (true, Some(_)) => files.push_back(entry.into_path()),
+                    (true, None) => passed_over.push(entry.into_path()),
+                    (false, _) => {}
+                }
+            }
+            if files.len() == before {
+                return Err(Error::file(
+                    path,
+                    format!("no file in it ends in {}", ENDINGS.join(" ")),
+                ));
+            }
+        }
+        Ok(Self { files, passed_over, records: None, pending: Vec::new().into_iter() })
+    }
+
+    /// The files in folders whose endings are not those of documents.
+    pub fn passed_over(&self) -> &[PathBuf] {
+        &self.passed_over
+    }
+
+    fn start(&mut self, path: &Path) -> Result<()> {
+        let (head, bytes) = input::peek(input::open(path)?, 512).map_err(Error::io(path))?;
+        let (head, (id, ending)) = (head.trim_ascii_start(), stem(path));
+        let looks_like = |kind: &str, starts: &[&[u8]]| match ending {
+            Some(ending) => ending.contains(kind),
+            None => starts.iter().any(|start| head.starts_with(start)),
+        };
+        if [&b"%PDF-"[..], b"PK\x03\x04", b"{\\rtf"].iter().any(|magic| head.starts_with(magic)) {
+            return Err(Error::file(
+                path,
+                "this is a PDF, office or zip file; save it as plain text",
+            ));
+        } else if looks_like("json", &[b"{\"", b"{ \""]) {
+            self.records = Some((Lines::new(path, bytes), 0));
+            return Ok(());
+        }
+        let bytes = input::read_all(path, bytes, Document::MAX_BYTES as u64)?;
+        let text = input::text(&bytes).map_err(|cause| Error::file(path, cause))?;
+        self.pending = match looks_like("ltf", &[b"<?xml", b"<LCTL_TEXT"]) {
+            true => ltf::read(text).map_err(|cause| Error::file(path, cause))?,
+            false => vec![Document { id, text: text.into() }],
+        }
+        .into_iter();
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<Option<Document>> {
+        #[derive(Deserialize)]
+        struct Record {
+            id: Option<Id>,
+            text: String,
+        }
+        loop {
+            if let Some(document) = self.pending.next() {
+                return Ok(Some(document));
+            }
+            if let Some((lines, count)) = &mut self.records {
+                *count += 1;
+                if let Some(Record { id, text }) = lines.next_json()? {
+                    let numbered = || format!("{}-{}", stem(lines.path()).0, *count - 1);
+                    return Ok(Some(Document { id: id.map_or_else(numbered, |id| id.0), text }));
+                }
+                self.records = None;
+            }
+            let Some(path) = self.files.pop_front() else { return Ok(None) };
+            self.start(&path)?;
+        }
+    }
+}
+
+impl Iterator for Documents {
+    type Item = Result<Document>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().transpose()
+    }
+}
