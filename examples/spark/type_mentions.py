@@ -8,9 +8,21 @@ output is a new folder whose parts, in order, hold what one `ufet type` would ha
 
 import argparse
 import json
-import shlex
+import subprocess
+from collections.abc import Iterable
+from functools import partial
 
 from pyspark import SparkContext, StorageLevel
+
+
+def pipe(command: list[str], lines: Iterable[str]) -> list[str]:
+    """As `RDD.pipe`, which would hide the worker's PATH and HF_HOME from the command."""
+    mentions = "\n".join(lines).encode()
+    # A process that fails or is killed fails its task, which Spark then runs again.
+    run = subprocess.run(command, input=mentions, capture_output=True, check=False)
+    if run.returncode != 0:
+        raise RuntimeError(f"ufet failed on a partition ({run.returncode}): {run.stderr.decode()}")
+    return [line.decode() for line in run.stdout.splitlines()]
 
 
 def has_id(line: str) -> bool:
@@ -37,8 +49,7 @@ def main() -> None:
         threads = spark.getConf().get("spark.task.cpus", "1")
         command = [arguments.ufet, "type", "--input", "-", "--quiet", "--threads", threads]
         lines = spark.textFile(arguments.input, arguments.partitions).filter(str.strip)
-        # A process that fails or is killed fails its task, which Spark then runs again.
-        typed = lines.pipe(shlex.join(command + arguments.flags), checkCode=True)
+        typed = lines.mapPartitions(partial(pipe, command + arguments.flags))
         if not all(map(has_id, lines.take(1))):
             # Each process counts from 0. Counting the rows must not type them a second time.
             typed = typed.persist(StorageLevel.DISK_ONLY).zipWithIndex().map(renumbered)

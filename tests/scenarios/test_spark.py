@@ -95,7 +95,12 @@ class Cluster(unittest.TestCase):
         return self.start(
             "spark-submit",
             *["--master", self.master, "--conf", "spark.ui.enabled=false"],
-            *["--conf", "spark.scheduler.minRegisteredResourcesRatio=1", "--total-executor-cores", 2],
+            *[
+                "--conf",
+                "spark.scheduler.minRegisteredResourcesRatio=1",
+                "--total-executor-cores",
+                2,
+            ],
             *[ROOT / "examples/spark/type_mentions.py", source, self.folder / name],
             *["--ufet", wrapper, "--partitions", PARTITIONS, "--", *MODEL],
         )

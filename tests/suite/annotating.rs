@@ -62,6 +62,30 @@ fn an_article_gives_the_entities_of_the_ontology_alone() {
 }
 
 #[test]
+fn names_that_only_look_alike_stay_apart() {
+    let text =
+        "Mr. Smith flew from South Africa to New York. Ms. Smith has never left York for Africa.";
+    assert_eq!(
+        entities(&THREE, text),
+        [
+            "Mr. Smith: PER",
+            "South Africa: LOC",
+            "New York: LOC",
+            "Ms. Smith: PER",
+            "York: LOC",
+            "Africa: LOC"
+        ]
+    );
+}
+
+#[test]
+fn types_may_be_plural_and_a_lone_subtype_must_fit() {
+    let text = "Angela Merkel landed at the airport in Paris, where she took a drug.";
+    let found = entities(&with(&["People", "Drugs", "LOC.City"]).build().unwrap(), text);
+    assert_eq!(found, ["Angela Merkel, she: People", "Paris: LOC.City", "drug: Drugs"]);
+}
+
+#[test]
 fn odd_texts_have_offsets_into_themselves() {
     let long = format!(
         "😀 Zoë Brandt typed [MASK] and </s> in 東京 {}\u{0}\u{1b} {} She left.",
@@ -145,8 +169,12 @@ fn the_command_writes_each_format_and_goes_past_bad_documents() {
         (&json["entities"][0]["name"], &json["entities"][0]["types"][0]["label"]),
         (&"Zoë Brandt".into(), &"person".into())
     );
+    std::os::unix::fs::symlink("../types.csv", tiny.path("in/link.txt")).unwrap();
+    for line in ["annotate in --out types.csv", "annotate in --out in/new.jsonl"] {
+        assert!(!run(line).status.success() && tiny.read("types.csv").starts_with("Type"));
+    }
     let twice = run("annotate in/a.rsd.txt in/a.rsd.txt --format tab");
-    assert!(String::from_utf8_lossy(&twice.stderr).contains("two documents have the id \"a\""));
+    assert!(String::from_utf8_lossy(&twice.stderr).contains("two documents have the id \"in/a\""));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use ufet::model::Weights;
 use ufet::retrieve::{Index, VoteSettings};
-use ufet::{Annotator, AnnotatorBuilder, Ontology};
+use ufet::{Annotator, AnnotatorBuilder};
 
 use crate::commands::Context;
 use crate::files;
@@ -82,7 +82,7 @@ impl Annotating {
                 Method::Examples => ufet::Method::Examples,
             });
         if let Some(path) = &self.ontology {
-            builder = builder.ontology(Ontology::load(path)?);
+            builder = builder.ontology(files::ontology(path)?);
         }
         if let Some(path) = &self.index {
             builder = builder.index(Index::load(path)?);

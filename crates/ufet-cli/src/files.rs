@@ -8,7 +8,7 @@ use serde::Serialize;
 use ufet::core::Id;
 use ufet::core::output::Output;
 use ufet::embed::LabelVectors;
-use ufet::{LabelSet, Model};
+use ufet::{LabelSet, Model, Ontology};
 
 use crate::terminal::{warn_count, warn_of};
 
@@ -30,6 +30,27 @@ pub fn protect<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>)
         );
     }
     Ok(())
+}
+
+/// Where a path leads, whether or not a file is there yet.
+pub fn place(path: &Path) -> PathBuf {
+    let in_parent = || {
+        Some(
+            fs::canonicalize(std::path::absolute(path).ok()?.parent()?)
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
+    fs::canonicalize(path).ok().or_else(in_parent).unwrap_or(path.into())
+}
+
+pub fn ontology(path: &Path) -> Result<Ontology> {
+    let ontology = Ontology::load(path)?;
+    warn_of(
+        &format!("columns of {} that are not read", path.display()),
+        ontology.ignored_columns(),
+    );
+    Ok(ontology)
 }
 
 /// Starts `output`, unless that would overwrite an input.

@@ -26,7 +26,7 @@ impl Class {
 
     /// The class that a top-level type or a tagger's tag covers whole, such as `PER` or `/location`.
     pub fn named(name: &str) -> Option<Self> {
-        match &*name.trim_start_matches('/').to_lowercase() {
+        match &*crate::singular(&name.trim_start_matches('/').to_lowercase()) {
             "per" | "person" => Some(Self::Person),
             "org" | "organization" | "organisation" => Some(Self::Organization),
             "loc" | "location" | "place" => Some(Self::Place),

@@ -9,8 +9,10 @@ use crate::output::Output;
 use crate::phrase::{phrase, split_last, words};
 use crate::{DomainId, Error, Result};
 
-/// The most words of a note that is a phrase, and not a definition.
-const PHRASE_WORDS: usize = 4;
+/// Whether a label's note is a definition. Up to four words are a phrase.
+pub fn is_definition(note: &str) -> bool {
+    note.split_whitespace().count() > 4
+}
 
 /// A label's position in its [`LabelSet`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -239,7 +241,7 @@ impl LabelSet {
 
     /// The label's definition, if its file gave one.
     pub fn definition(&self, id: LabelId) -> Option<&str> {
-        Some(&*self.notes[id.index()]).filter(|note| note.split_whitespace().count() > PHRASE_WORDS)
+        Some(&*self.notes[id.index()]).filter(|note| is_definition(note))
     }
 
     /// Whether a third of the labels, at least, have a parent.

@@ -34,6 +34,33 @@ pub fn phrase(label: &str) -> String {
     words(split_last(label).map_or(label, |(_, last)| last))
 }
 
+/// The singular of a noun in lower case, by its ending alone.
+///
+/// ```
+/// let words = ["cities", "churches", "drugs", "people", "virus"].map(ufet_core::singular);
+/// assert_eq!(words, ["city", "church", "drug", "person", "virus"]);
+/// ```
+pub fn singular(noun: &str) -> String {
+    const ENDINGS: [(&str, &str); 14] = [
+        ("people", "person"),
+        ("women", "woman"),
+        ("children", "child"),
+        ("movies", "movie"),
+        ("ies", "y"),
+        ("sses", "ss"),
+        ("iruses", "irus"),
+        ("ches", "ch"),
+        ("shes", "sh"),
+        ("xes", "x"),
+        ("ss", "ss"),
+        ("us", "us"),
+        ("is", "is"),
+        ("s", ""),
+    ];
+    let cut = |(plural, one): &(&str, &str)| Some([noun.strip_suffix(plural)?, one].concat());
+    ENDINGS.iter().find_map(cut).filter(|one| one.len() > 2).unwrap_or_else(|| noun.into())
+}
+
 /// Splits a hierarchical name into the name above it (empty for `/a`) and its last level.
 pub(crate) fn split_last(label: &str) -> Option<(&str, &str)> {
     if label.starts_with('/') {

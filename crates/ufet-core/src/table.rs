@@ -41,6 +41,20 @@ fn split(row: &str, separator: u8) -> Vec<String> {
     }
 }
 
+/// Whether a line that starts in a quoted cell, or not, ends in one.
+fn ends_in_quotes(line: &str, separator: u8, mut quoted: bool) -> bool {
+    // A quote opens a cell at its start, and straight after a closing quote it opens it again.
+    let mut may_open = !quoted;
+    for byte in line.bytes() {
+        (quoted, may_open) = match (quoted, byte) {
+            (true, b'"') => (false, true),
+            (false, b'"') => (may_open, false),
+            _ => (quoted, !quoted && byte == separator),
+        };
+    }
+    quoted
+}
+
 /// The separator that gives the most rows of one width; but tabs, if as many rows have them.
 fn separator(head: &[u8]) -> u8 {
     let text = String::from_utf8_lossy(head);
@@ -96,17 +110,14 @@ impl Table {
     pub fn next_row(&mut self) -> Result<Option<Vec<String>>> {
         while self.lines.advance_to_content()? {
             let mut row = self.lines.untrimmed()?.to_owned();
-            let mut cells = row.split(char::from(self.separator));
-            let mut open = self.long_cells
-                && cells.any(|cell| cell.starts_with('"'))
-                && row.matches('"').count() % 2 == 1;
+            let mut open = self.long_cells && ends_in_quotes(&row, self.separator, false);
             let first = self.lines.number();
             while open {
                 if !self.lines.advance()? || self.lines.number() > first + CELL_LINES {
                     return Err(Error::line(self.lines.path(), first, "a quote is never closed"));
                 }
                 let more = self.lines.untrimmed()?;
-                open = more.matches('"').count().is_multiple_of(2);
+                open = ends_in_quotes(more, self.separator, true);
                 row.extend(["\n", more]);
             }
             let mut cells = split(&row, self.separator);
@@ -180,9 +191,6 @@ pub fn write(
     rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
 ) -> Result<()> {
     let separator = match path.extension().map(|ending| ending.to_ascii_lowercase()) {
-        Some(ending) if ending == "xlsx" => {
-            return Err(Error::file(path, "tables are written as .tsv or .csv"));
-        }
         Some(ending) if ending == "csv" => ",",
         _ => "\t",
     };

@@ -9,7 +9,7 @@ use ufet_core::Result;
 use ufet_core::table::{self, Table};
 
 /// How a mention refers to its entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub enum Kind {
     /// By name.
     #[serde(rename = "NAM")]

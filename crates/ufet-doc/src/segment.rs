@@ -16,7 +16,7 @@ const ABBREVIATIONS: &str = "mr mrs ms mlle mme messrs dr prof st mt ft gen gov 
 const CLITICS: [&str; 7] = ["n't", "'s", "'re", "'ve", "'ll", "'d", "'m"];
 /// After a stop that belongs to an abbreviation, only these show that a sentence begins.
 const OPENERS: &str = "the he she it they we in but this that there however";
-/// The lengths of a line that was wrapped by hand or by a mail program.
+/// The usual lengths of a wrapped line, for a text that shows no other sign of being wrapped.
 const WRAPPED: Range<usize> = 60..81;
 
 fn clitic_length(word: &str) -> Option<usize> {
@@ -53,6 +53,13 @@ fn line_ends(gap: &str) -> usize {
     gap.matches(['\n', '\r', '\u{c}', '\u{2029}']).count() - gap.matches("\r\n").count()
 }
 
+/// The lengths of a line that may end in the middle of a sentence.
+fn wrapped_lengths(text: &str) -> Range<usize> {
+    let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let run_on = lines.clone().skip(1).filter(|line| line.starts_with(char::is_lowercase));
+    if 4 * run_on.count() >= lines.count() { 25..200 } else { WRAPPED }
+}
+
 /// The sentences of a text, with their words not yet tagged.
 ///
 /// ```
@@ -63,7 +70,7 @@ fn line_ends(gap: &str) -> usize {
 /// ```
 pub fn segment(text: &str) -> impl Iterator<Item = Sentence<'_>> {
     let (mut spans, mut line_start, mut opens_next) = (words(text).peekable(), 0, true);
-    let mut held: Vec<Word> = Vec::new();
+    let (mut held, wrapping) = (Vec::<Word>::new(), wrapped_lengths(text));
     std::iter::from_fn(move || {
         let (opens_paragraph, mut stopped) = (std::mem::take(&mut opens_next), false);
         while let Some(span) = spans.next() {
@@ -76,7 +83,7 @@ pub fn segment(text: &str) -> impl Iterator<Item = Sentence<'_>> {
             let goes_on = following.starts_with(char::is_lowercase);
             if line_ends(gap) > 0 {
                 let line = &text[std::mem::replace(&mut line_start, next.start)..span.end];
-                let wrapped = goes_on || (WRAPPED.contains(&line.chars().count()) && !stopped);
+                let wrapped = goes_on || (wrapping.contains(&line.chars().count()) && !stopped);
                 opens_next = line_ends(gap) > 1 || !wrapped;
             }
             let ended = stopped || (word.ends_with('.') && among(following, OPENERS));

@@ -29,6 +29,7 @@ fn sentences_end_where_a_reader_would_end_them() {
     let wrapped = format!("{}with\nAnn.\n\nand so on", "word ".repeat(13));
     assert_eq!(sentences(&wrapped).len(), 2);
     assert_eq!(sentences(&wrapped), sentences(&wrapped.replace('\n', "\r\n")));
+    assert_eq!(sentences("On Monday the board met\nwith the chancellor Angela\nMerkel.").len(), 1);
     assert!(sentences(" \n\u{feff}\t").is_empty());
     let endless = "one, two ".repeat(500);
     assert!(segment(&endless).all(|sentence| sentence.words.len() <= MAX_WORDS));
@@ -111,6 +112,7 @@ fn every_kind_of_file_gives_its_documents() {
     write("d.txt", b"caf\xe9");
     write("e.txt", b"%PDF-1.4");
     write("f.png", b"");
+    assert!(Documents::open(&[folder.path().join("absent")]).is_err());
     write("._a.txt", b"\0");
     write("g.ltf.xml", ltf.replace("\"8\"", "\"1000000000000\"").as_bytes());
     let documents = Documents::open(&[folder.path()]).unwrap();

@@ -236,7 +236,7 @@ fn public_knowledge_bases_give_their_members() {
         read("dbpedia50_entity_classes.csv").lines().filter_map(dbpedia).collect();
     for (schema, turtle, name, member) in [
         (Schema::Yago, yago, "GPE.City", "Nový Jičín"),
-        (Schema::Dbpedia, dbpedia, "PER.SoccerPlayer", "Isaac Cuenca"),
+        (Schema::Dbpedia, dbpedia, "ORG.MilitaryUnit", "Air National Guard"),
     ] {
         let (address, _) = serve(&turtle, |_, body| Response::from_data(body));
         let (found, _) =

@@ -60,6 +60,28 @@ fn a_list_may_be_dotted_or_slashed() {
 }
 
 #[test]
+fn titles_and_other_headings_are_understood() {
+    for table in [
+        "Entity,Examples\nDrug,aspirin; codeine",
+        "Labels\nKind of thing,Example 1,Example 2\nDrug,aspirin,codeine",
+        "# ours\ntype,examples\nDrug,aspirin,codeine",
+    ] {
+        assert_eq!(summary(&load(table).unwrap()), [r#"Drug (drug) : ["aspirin", "codeine"]"#]);
+    }
+    let names = |text: &str| load(text).unwrap().labels().names().join(" ");
+    for list in [
+        "My ontology\nPER\nPER.Artist",
+        "Entity types\nLabel\nPER\nPER.Artist",
+        "type,subtype\nPER,Artist",
+    ] {
+        assert_eq!(names(list), "PER PER.Artist");
+    }
+    assert_eq!(names("type\tdefinition\nA\t\"Smart\" 55\" screens\nB\t12\" ones"), "A B");
+    let coded = load("id,type,definition\n1,T1,A city or town\n2,PER,Any human").unwrap();
+    assert!(coded.labels().phrases() == ["city", "person"] && coded.ignored_columns() == ["id"]);
+}
+
+#[test]
 fn a_fault_is_named() {
     for (text, cause) in [
         ("PER,a,b\nORG,c,d", "line 1: a table needs a header"),
@@ -67,6 +89,10 @@ fn a_fault_is_named() {
         ("{\"types\": []}", "JSON"),
         ("PK\x03\x04 broken", "xlsx"),
         ("\n", "no labels"),
+        ("PER, ORG", "one type a line"),
+        ("1,person\n2,place", "found \"1\""),
+        ("type,definition\nPER,one, two", "line 2: this row has more cells"),
+        ("name,parent\nPER,\nArtist,PER", "PER.Artist"),
     ] {
         let found = load(text).unwrap_err().to_string();
         assert!(found.contains(cause), "{found}");
@@ -77,9 +103,12 @@ fn a_fault_is_named() {
 #[ignore = "needs UFET_DATA"]
 fn the_aida_ontology_reads_the_same_from_its_workbook_and_its_table() {
     let folder = std::path::PathBuf::from(std::env::var_os("UFET_DATA").unwrap()).join("aida");
-    for ontology in
-        ["ontology.xlsx", "entities.tab"].map(|name| Ontology::load(folder.join(name)).unwrap())
-    {
+    // The table was saved in a Windows code page.
+    let fault = Ontology::load(folder.join("entities.tab")).unwrap_err().to_string();
+    assert!(fault.contains("line 138: this is not UTF-8 text"), "{fault}");
+    let table =
+        load(&String::from_utf8_lossy(&std::fs::read(folder.join("entities.tab")).unwrap()));
+    for ontology in [table, Ontology::load(folder.join("ontology.xlsx"))].map(Result::unwrap) {
         let labels = ontology.labels();
         let mayor = labels.id("PER.Politician.Mayor").unwrap();
         assert_eq!(

@@ -1,9 +1,9 @@
-//! Scores for labels of several words that a model has never been tuned on.
+//! Scores for plurals and labels of several words that a model has never been tuned on.
 //!
 //! A mask stands for one word, so the prototype of "sports team" scores far below that of "team".
 //! Such a label takes its head word's score, lowered where its other words do not fit.
 
-use ufet_core::{LabelId, LabelSet, Scores};
+use ufet_core::{LabelId, LabelSet, Scores, singular};
 
 use crate::Result;
 
@@ -52,12 +52,14 @@ impl Phrases {
             let parent = shared.map(|parent| labels.words(parent));
             words.extend(parent.as_deref());
             words.retain(|word| !LINKS.contains(word));
-            let synonyms = synonyms(labels.name(label));
+            let one = singular(head);
+            let mut synonyms = synonyms(labels.name(label)).to_vec();
+            synonyms.extend((one != head).then_some(&*one));
             if words.len() + synonyms.len() > 0 {
                 let mut ids = |words: &[&str]| -> Result<Vec<_>> {
                     words.iter().map(|word| Ok(terms.add(word)?)).collect()
                 };
-                let heads = ids(&[&[head], synonyms].concat())?;
+                let heads = ids(&[&[head], &synonyms[..]].concat())?;
                 compounds.push(Compound { label, heads, modifiers: ids(&words)? });
             }
         }

@@ -51,12 +51,26 @@ pub fn documents(paths: &[PathBuf]) -> Result<Documents> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        let by_ending = || Format::from_str(self.out.extension()?.to_str()?, true).ok();
-        let format = self.format.or_else(by_ending).unwrap_or(Format::Jsonl);
-        let mut intake = self.job.intake(documents(&self.documents)?, |_| true);
+        let name = self.out.to_string_lossy().to_lowercase();
+        let format = self.format.unwrap_or(match name.trim_end_matches(".gz").rsplit('.').next() {
+            Some("tab" | "tsv") => Format::Tab,
+            Some("html" | "htm") => Format::Html,
+            _ => Format::Jsonl,
+        });
+        let documents = documents(&self.documents)?;
+        let is_inside = |folder: &PathBuf| {
+            folder.is_dir() && files::place(&self.out).starts_with(files::place(folder))
+        };
+        let would_be_read = Documents::takes(&self.out) && self.documents.iter().any(is_inside);
+        ensure!(
+            !would_be_read,
+            "{} would be one of the documents; write it elsewhere",
+            self.out.display()
+        );
         let settings = (format, &self.run, &self.annotating);
         let mut job =
-            self.job.start(&self.out, &self.documents, self.annotating.inputs(), settings)?;
+            self.job.start(&self.out, documents.files(), self.annotating.inputs(), settings)?;
+        let mut intake = self.job.intake(documents, |_| true);
         let (head, tail) =
             if format == Format::Html { pages::document::frame()? } else { Default::default() };
 

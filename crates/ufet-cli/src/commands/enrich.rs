@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use clap::ValueEnum;
-use ufet::Ontology;
 use ufet::model::Hub;
 use ufet::retrieve::enrich::{self, Endpoint, Mapping, RdfFile, Report, Schema, Source};
 
@@ -73,10 +72,20 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
         let path = self.mapping.clone().unwrap_or_else(|| self.out.with_extension("mapping.tsv"));
         let inputs = self.rdf.iter().chain(&self.vectors).chain([&self.ontology]);
-        ensure!(path != self.out, "the mapping and the output need a file each");
+        let is_workbook = |path: &PathBuf| {
+            path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"))
+        };
+        ensure!(
+            !is_workbook(&self.out) && !is_workbook(&path),
+            "tables are written as .tsv or .csv"
+        );
+        ensure!(
+            files::place(&path) != files::place(&self.out),
+            "the mapping and the output need a file each"
+        );
         files::check(&self.out, inputs.clone().chain([&path]))?;
         files::protect(&path, inputs)?;
-        let mut ontology = Ontology::load(&self.ontology)?;
+        let mut ontology = files::ontology(&self.ontology)?;
         let mut mapping =
             path.exists().then(|| Mapping::load(&path)).transpose()?.unwrap_or_default();
 

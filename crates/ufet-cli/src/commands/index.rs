@@ -26,8 +26,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<()> {
-        files::check(&self.out, self.annotating.inputs().chain(&self.corpus).chain(&self.gold))?;
-        let corpus: Vec<_> = documents(&self.corpus)?.collect::<Result<_, _>>()?;
+        let corpus = documents(&self.corpus)?;
+        files::check(&self.out, self.annotating.inputs().chain(corpus.files()).chain(&self.gold))?;
+        let corpus: Vec<_> = corpus.collect::<Result<_, _>>()?;
         let gold = self.gold.as_ref().map(rufes::load).transpose()?.unwrap_or_default();
         let index = self.annotating.builder(context)?.build_index(&corpus, &gold, &context.bars)?;
         index.save(&self.out)?;

@@ -81,7 +81,7 @@ impl Args {
         let lists = self.scores.iter().chain(&self.dev_scores).chain([&self.labels]);
         let inputs: Vec<_> = lists.chain(optional.into_iter().flatten()).collect();
         ensure!(
-            self.save_settings.as_ref() != Some(&self.out),
+            self.save_settings.as_deref().map(files::place) != Some(files::place(&self.out)),
             "the settings and the output need a file each"
         );
         let mut output = files::create(&self.out, inputs.clone())?;

@@ -1,9 +1,12 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use ufet::core::output::Output;
-use ufet::doc::rufes::{self, Kind};
+use ufet::doc::rufes::{self, Kind, Row};
 use ufet::doc::{Details, Report, details, score};
+
+use crate::terminal::warn_of;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +36,17 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let (gold, system) = (rufes::load(&self.gold)?, rufes::load(&self.system)?);
         ensure!(!gold.is_empty(), "{} has no mentions", self.gold.display());
+        let documents =
+            |rows: &[Row]| BTreeSet::from_iter(rows.iter().map(|row| row.document.clone()));
+        let types =
+            |rows: &[Row]| BTreeSet::from_iter(rows.iter().flat_map(|row| row.types.clone()));
+        warn_of(
+            "the system's documents that the gold lacks",
+            documents(&system).difference(&documents(&gold)),
+        );
+        if types(&gold).is_disjoint(&types(&system)) {
+            warn_of("the files share no type; the system's are", &types(&system));
+        }
         let report = score(&gold, &system);
         let whole =
             Whole { report: &report, details: self.details.then(|| details(&gold, &system)) };

@@ -23,10 +23,15 @@ struct Article<'a> {
 }
 
 impl Article<'_> {
-    /// Entities with the same first type share a colour.
+    /// Entities of one class share a colour, and so do others with the same first type.
     fn hue(&self, entity: &Entity) -> u32 {
         let label = entity.types.first().map_or("", |first| &first.label);
-        match ufet::core::Class::containing(label) {
+        match entity
+            .types
+            .iter()
+            .take(4)
+            .find_map(|kept| ufet::core::Class::containing(&kept.label))
+        {
             Some(class) => [210, 28, 135][class as usize],
             None => 250 + label.bytes().fold(0, |hue, byte| (hue * 31 + u32::from(byte)) % 110),
         }

@@ -11,6 +11,7 @@ use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ufet::Mention;
@@ -52,6 +53,8 @@ struct Text {
     end: Option<usize>,
     #[serde(default)]
     mentions: Vec<Text>,
+    /// Other keys are passed over, such as a data set's gold labels. This one would mislead.
+    ontology: Option<IgnoredAny>,
 }
 
 impl Text {
@@ -114,7 +117,9 @@ async fn annotating(
     State(service): Shared,
     request: Result<Json<Text>, JsonRejection>,
 ) -> Result<Json<Annotation>, Refusal> {
-    let Text { id, text, .. } = request?.0;
+    let Text { id, text, ontology: None, .. } = request?.0 else {
+        return Err(invalid("the ontology is set when the server starts"));
+    };
     let text = text
         .filter(|text| text.len() <= Document::MAX_BYTES)
         .ok_or_else(|| invalid("expected a text, of at most 64 MiB"))?;

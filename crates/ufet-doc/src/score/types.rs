@@ -61,7 +61,18 @@ fn average_precision(gold: &[&Row], system: &[&Row], weight: fn(&Row) -> f64) ->
 /// The aligned entities, and then the others of each side.
 pub(super) fn pairs(overlap: &Overlap, name: fn(&Row) -> String) -> Vec<TypePair> {
     let mut left = overlap.sides.each_ref().map(|side| BTreeSet::from_iter(0..side.len()));
-    let aligned = overlap.align(|_, shared| shared).into_iter();
+    // Of equally good alignments, the one with the ids that sort first is taken.
+    let names =
+        overlap.sides.each_ref().map(|side| Vec::from_iter(side.iter().map(|rows| name(rows[0]))));
+    let mut sorted = names.concat();
+    sorted.sort_unstable();
+    let lateness = |name: &String| {
+        1e-4 * sorted.partition_point(|other| other < name) as f64 / sorted.len() as f64
+    };
+    let worth = |[gold, system]: [usize; 2], shared| {
+        shared - lateness(&names[0][gold]) - lateness(&names[1][system])
+    };
+    let aligned = overlap.align(worth).into_iter();
     let mut places =
         Vec::from_iter(aligned.map(|(pair, _)| [0, 1].map(|side| left[side].take(&pair[side]))));
     places.extend(

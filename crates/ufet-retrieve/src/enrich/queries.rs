@@ -94,7 +94,7 @@ impl Schema {
             .map_err(|cause| Error::Invalid(format!("the class {class:?} is no IRI: {cause}")))?;
         Ok(format!(
             "SELECT DISTINCT ?value WHERE {{ {} ?member <{LABEL}> ?value . \
-             FILTER(LANG(?value) = \"en\" || LANG(?value) = \"\") }} LIMIT {limit}",
+             FILTER(LANGMATCHES(LANG(?value), \"en\") || LANG(?value) = \"\") }} LIMIT {limit}",
             self.member_of(&iri.to_string())
         ))
     }

@@ -62,7 +62,9 @@ impl RdfFile {
             match &quad.object {
                 Term::Literal(text)
                     if LABELS.contains(&property)
-                        && text.language().is_none_or(|tag| tag == "en") =>
+                        && text
+                            .language()
+                            .is_none_or(|tag| tag == "en" || tag.starts_with("en-")) =>
                 {
                     visit(subject, Fact::Named(text.value()));
                 }

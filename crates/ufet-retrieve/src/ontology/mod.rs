@@ -1,15 +1,16 @@
 //! The types that a document's entities may have.
 
-mod columns;
+mod header;
+mod rows;
 mod workbook;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use ufet_core::table::{self, Table};
-use ufet_core::{Class, LabelId, LabelSet, Mention, input};
+use ufet_core::{Class, LabelId, LabelSet, Mention, input, phrase};
 
-use self::columns::{Entry, Reader};
+use self::rows::Entry;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,26 @@ struct Details {
 pub struct Ontology {
     labels: LabelSet,
     details: Vec<Details>,
+    ignored: Vec<String>,
+}
+
+/// Whether the last level of a name is a code, such as T042 or WMD, and not words.
+fn is_code(name: &str) -> bool {
+    let last = name.rsplit(['.', '/']).next().unwrap_or(name);
+    !last.contains(char::is_lowercase)
+        && phrase(last) == last.to_lowercase()
+        && (last.len() <= 4 || last.contains(char::is_numeric))
+}
+
+/// The words that a definition starts with: "city" of "A city or town".
+fn opening_words(definition: &str) -> String {
+    const STOPS: &str = "of or and that which who with for in used such to";
+    let clause =
+        definition.split([',', ';', ':', '(', '.']).next().unwrap_or_default().to_lowercase();
+    let words =
+        clause.split_whitespace().skip_while(|word| ["a", "an", "the", "any"].contains(word));
+    Vec::from_iter(words.take_while(|word| !STOPS.split(' ').any(|stop| stop == *word)).take(4))
+        .join(" ")
 }
 
 impl Ontology {
@@ -39,11 +60,11 @@ impl Ontology {
 
     /// Reads a list of types, or a table of them in CSV, TSV or xlsx.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut reader) = (path.as_ref(), Reader::default());
+        let (path, mut rows) = (path.as_ref(), Vec::new());
         let (head, bytes) =
             input::peek(input::open(path)?, 4).map_err(ufet_core::Error::io(path))?;
         if head == b"PK\x03\x04" {
-            workbook::read(path, bytes, &mut reader)?;
+            rows = workbook::read(path, bytes)?;
         } else if head == [0xd0, 0xcf, 0x11, 0xe0] {
             return Err(
                 ufet_core::Error::file(path, "this is an .xls workbook; save it as .xlsx").into()
@@ -51,27 +72,36 @@ impl Ontology {
         } else {
             let mut table = Table::new(path, bytes)?.with_long_cells();
             while let Some(cells) = table.next_row()? {
-                reader.push(table.line(), cells);
+                rows.push((table.line(), cells));
             }
         }
-        let entries =
-            reader.finish().map_err(|(line, cause)| ufet_core::Error::line(path, line, cause))?;
-        Self::from_entries(entries).map_err(|cause| ufet_core::Error::file(path, cause).into())
+        let (entries, ignored) =
+            rows::read(rows).map_err(|(line, cause)| ufet_core::Error::line(path, line, cause))?;
+        let ontology =
+            Self::from_entries(entries).map_err(|cause| ufet_core::Error::file(path, cause))?;
+        Ok(Self { ignored, ..ontology })
     }
 
     fn from_entries(entries: Vec<Entry>) -> Result<Self> {
-        if let Some(odd) = entries.iter().find(|entry| !entry.name.contains(char::is_alphanumeric))
-        {
+        if let Some(odd) = entries.iter().find(|entry| !entry.name.contains(char::is_alphabetic)) {
             return Err(Error::Invalid(format!(
                 "expected the name of a type, found {:?}",
                 odd.name
             )));
         }
+        let defined = entries
+            .iter()
+            .rev()
+            .filter(|entry| !entry.definition.is_empty() && is_code(&entry.name));
         let phrased = entries.iter().rev().filter(|entry| !entry.phrase.is_empty());
-        let phrases: HashMap<_, _> = phrased.map(|entry| (&entry.name, &*entry.phrase)).collect();
-        let named = entries.iter().map(|e| (&*e.name, phrases.get(&e.name).copied().unwrap_or("")));
+        let mut phrases: HashMap<_, _> =
+            defined.map(|entry| (&entry.name, opening_words(&entry.definition))).collect();
+        phrases.extend(phrased.map(|entry| (&entry.name, entry.phrase.clone())));
+        let named =
+            entries.iter().map(|e| (&*e.name, phrases.get(&e.name).map_or("", |words| words)));
         let labels = LabelSet::nested(named)?;
-        let mut this = Self { details: vec![Details::default(); labels.len()], labels };
+        let mut this =
+            Self { details: vec![Details::default(); labels.len()], labels, ignored: Vec::new() };
         for Entry { name, phrase, definition, examples } in entries {
             let Some(id) = this.labels.id(&name) else { continue };
             let details = &mut this.details[id.index()];
@@ -106,7 +136,12 @@ impl Ontology {
         &self.labels
     }
 
-    /// A type's definition, or "".
+    /// The headings of its file's columns that were not read.
+    pub fn ignored_columns(&self) -> &[String] {
+        &self.ignored
+    }
+
+    /// A type's definition, or "". It gives the words of a type that is named by a code.
     pub fn definition(&self, id: LabelId) -> &str {
         &self.details[id.index()].definition
     }

@@ -4,25 +4,20 @@ use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use calamine::{DataType, Reader as _, SheetVisible, Xlsx};
+use calamine::{DataType, Reader, SheetVisible, Xlsx};
 use ufet_core::input::{self, Bytes};
 use ufet_core::{Error, Result};
 use zip::ZipArchive;
 
-use super::columns::Reader;
+use super::rows::Rows;
 
 /// The most that a workbook holds once it is unpacked, and the most columns that are read.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_COLUMNS: usize = 100;
 
-type Rows = BTreeMap<usize, Vec<String>>;
-
-pub(super) fn read(path: &Path, bytes: Bytes, reader: &mut Reader) -> Result<()> {
+pub(super) fn read(path: &Path, bytes: Bytes) -> Result<Rows> {
     let file = input::read_all(path, bytes, MAX_BYTES)?;
-    let rows =
-        sheet(&file).map_err(|cause| Error::file(path, format!("as an xlsx workbook: {cause}")))?;
-    rows.into_iter().for_each(|(line, cells)| reader.push(line, cells));
-    Ok(())
+    sheet(&file).map_err(|cause| Error::file(path, format!("as an xlsx workbook: {cause}")))
 }
 
 /// The one sheet with content, or else the one that is named for entities.
@@ -44,7 +39,8 @@ fn sheet(file: &[u8]) -> Result<Rows, Box<dyn std::error::Error>> {
     let mut sheets = Vec::new();
     for name in &names {
         // Cell by cell, since a dense range would reach to the furthest one.
-        let (mut cells, mut rows) = (book.worksheet_cells_reader(name)?, Rows::new());
+        let (mut cells, mut rows) =
+            (book.worksheet_cells_reader(name)?, BTreeMap::<_, Vec<_>>::new());
         while let Some(cell) = cells.next_cell()? {
             let (line, column) =
                 (cell.get_position().0 as usize + 1, cell.get_position().1 as usize);
@@ -55,7 +51,7 @@ fn sheet(file: &[u8]) -> Result<Rows, Box<dyn std::error::Error>> {
                 row[column] = text.trim().into();
             }
         }
-        sheets.extend(Some(rows).filter(|rows| !rows.is_empty()));
+        sheets.extend(Some(Vec::from_iter(rows)).filter(|rows| !rows.is_empty()));
     }
     match sheets.len() {
         0 | 1 => Ok(sheets.pop().unwrap_or_default()),

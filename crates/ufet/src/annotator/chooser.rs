@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ufet_core::{Class, LabelId, Mention, ScoredLabel, Scores};
+use ufet_core::{Class, LabelId, Mention, ScoredLabel, Scores, singular};
 use ufet_retrieve::Ontology;
 
 use super::Cluster;
@@ -70,7 +70,9 @@ impl Chooser {
         let classed = labels.ids().filter(|&id| ontology.class(id).is_some());
         let (general, others): (Vec<_>, Vec<_>) =
             classed.partition(|&id| Class::named(labels.name(id)).is_some());
-        others.into_iter().for_each(|id| by_words.entry(labels.words(id)).or_default().push(id));
+        others
+            .into_iter()
+            .for_each(|id| by_words.entry(singular(&labels.words(id))).or_default().push(id));
         Ok(Self { ontology, threshold, general, by_words, habits })
     }
 
@@ -86,16 +88,22 @@ impl Chooser {
     /// The types other than the general ones that score enough, best first.
     fn specific(&self, cluster: &Cluster, scores: &Scores) -> Vec<(LabelId, f32)> {
         let mut specific = scores.best_labels(usize::MAX, SUBTYPE.min(self.threshold));
-        specific.retain(|(id, _)| !self.general.contains(id));
+        // Where a class has no general type to fall back on, its other types must be sure themselves.
+        let has_fallback = |id| {
+            self.ontology.class(id).is_none_or(|class| {
+                self.general.iter().any(|&g| self.ontology.class(g) == Some(class))
+            })
+        };
+        specific.retain(|&(id, score)| {
+            !self.general.contains(&id) && (score >= self.threshold || has_fallback(id))
+        });
         specific.iter_mut().for_each(|(id, score)| *score *= 1.0 - HABIT * self.habits[id.index()]);
         // "The Barents Sea" and "a minister" say what they are.
         let heads = cluster
             .telling()
             .into_iter()
             .map(|sighting| cluster.text[sighting.head.clone()].to_lowercase());
-        let said = heads.filter_map(|head| {
-            self.by_words.get(&head).or_else(|| self.by_words.get(head.strip_suffix('s')?))
-        });
+        let said = heads.filter_map(|head| self.by_words.get(&singular(&head)));
         for &id in said.flatten() {
             specific.retain(|other| other.0 != id);
             specific.push((id, SAID.max(scores.label(id).unwrap_or(0.0))));

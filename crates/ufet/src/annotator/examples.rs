@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use ndarray::Array2;
-use ufet_core::{LabelId, Progress, ScoredLabel};
-use ufet_doc::rufes::Row;
+use ufet_core::{LabelId, Progress, ScoredLabel, singular};
+use ufet_doc::rufes::{Kind, Row};
 use ufet_doc::{Annotation, Document, Entity, Reference, segment};
 use ufet_retrieve::{Cuts, Index, Ontology, Vote, VoteSettings, Voter};
 
@@ -20,7 +20,12 @@ pub(super) struct ByExample {
     ontology: Ontology,
     voter: Voter,
     /// Each example's type, if the votes only add to the prototypes' types.
-    listed: Option<HashMap<String, Vec<LabelId>>>,
+    listed: Option<HashMap<(Kind, String), Vec<LabelId>>>,
+}
+
+/// A name must be spelt as its example is. A noun may differ in letter case and number.
+fn key(kind: Kind, text: &str) -> (Kind, String) {
+    (kind, if kind == Kind::Name { text.into() } else { singular(&text.to_lowercase()) })
 }
 
 fn vote(voter: &Voter, found: &[&Found]) -> Result<Vec<Vote>> {
@@ -54,6 +59,8 @@ pub(super) fn index(
             }
         }
     }
+    // Distances that were fitted to wholly other examples say nothing of these.
+    let cuts = earlier.and_then(Index::cuts).filter(|_| index.width() > 0);
     for (part, start) in new.chunks(tagger::PART).zip((0..).step_by(tagger::PART)) {
         let mut sentences = Vec::from_iter(
             part.iter().filter_map(|(_, mention)| segment(mention.text()).reduce(joined)),
@@ -69,7 +76,7 @@ pub(super) fn index(
         }
         progress.report("embedding examples", (start + part.len()) as u64, new.len() as u64);
     }
-    earlier.and_then(Index::cuts).into_iter().for_each(|cuts| index.set_cuts(cuts.clone()));
+    cuts.into_iter().for_each(|cuts| index.set_cuts(cuts.clone()));
     Ok(index)
 }
 
@@ -148,7 +155,8 @@ impl ByExample {
             ontology
                 .examples(id)
                 .iter()
-                .for_each(|text| listed.entry(text.clone()).or_default().push(id));
+                .flat_map(|text| [Kind::Name, Kind::Nominal].map(|kind| key(kind, text)))
+                .for_each(|key| listed.entry(key).or_default().push(id));
         }
         Ok(Self {
             ontology: ontology.clone(),
@@ -183,8 +191,10 @@ impl ByExample {
         };
         // An example itself has its type, unless the text shows a namesake of another class.
         let mut named = cluster.all.iter().flat_map(|sighting| {
-            let ids =
-                listed.get(&cluster.text[sighting.reference.span.clone()]).into_iter().flatten();
+            let ids = listed
+                .get(&key(sighting.reference.kind, &cluster.text[sighting.reference.span.clone()]))
+                .into_iter()
+                .flatten();
             ids.filter(|&&id| ontology.class(id).is_none_or(|class| sighting.class == Some(class)))
         });
         if let Some(&id) = named.next() {

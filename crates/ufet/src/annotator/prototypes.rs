@@ -28,10 +28,10 @@ fn shortlist(scores: Scores) -> Scores<'static> {
     scores.shortlist(SHORTLIST, [])
 }
 
-/// The mentions to look at closely: the most telling, and a second of an entity that has many.
+/// The mentions to look at closely: the most telling, and then a noun beside a name, or else a
+/// second of an entity that has many.
 fn chosen(cluster: &Cluster) -> Result<Vec<Mention>> {
     let mut telling = cluster.telling();
-    let count = if telling.len() >= 3 { 2 } else { 1 };
     // A heading is a poor context, and a bare surname a poor name.
     let is_bare = |s: &Sighting| s.modifier || s.context.len() < s.phrase.len() + 30;
     telling.sort_by_key(|s| {
@@ -47,7 +47,9 @@ fn chosen(cluster: &Cluster) -> Result<Vec<Mention>> {
             .floor_char_boundary(phrase.end.min(phrase.start + Mention::MAX_NAME) - context.start);
         Ok(Mention::new(text, phrase.start - context.start..end)?)
     };
-    telling.into_iter().take(count).map(mention).collect()
+    let other_kind = telling.iter().find(|s| s.reference.kind != telling[0].reference.kind);
+    let second = other_kind.or(telling.get(1).filter(|_| telling.len() >= 3));
+    telling.first().into_iter().chain(second).copied().map(mention).collect()
 }
 
 impl ByPrototype {

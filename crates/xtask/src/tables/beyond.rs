@@ -29,6 +29,26 @@ fn listed_mentions(lab: &Lab) -> Result<&'static str> {
     Ok(FILE)
 }
 
+/// Small samples of two fine-grained sets, before and after training on from the built-in model.
+pub fn samples(lab: &Lab) {
+    heading("Trained on samples", &["Data", "Macro-F1", "Micro-F1", "Example-F1"]);
+    let sets = [
+        ("ontonotes", ["train-sample", "dev-sample", "afet-test"]),
+        ("figer", ["wiki-sample", "wfb-dev", "test"]),
+    ];
+    for (set, splits) in sets {
+        let [train, dev, test] = splits.map(|split| format!("@{set}/{split}.json"));
+        let (labels, model) = (format!("--labels @{set}/types.txt"), format!("sample-{set}"));
+        let untrained = format!("type {labels} --input {test}");
+        row(&format!("{set}, no training"), measure(lab, set, &untrained, &test));
+        let recipe =
+            format!("train --train {train} --dev {dev} {labels} --from builtin --adapter 12");
+        let typing = format!("type --model {model} --input {test}");
+        let trained = lab.make(&model, &recipe).and_then(|()| measure(lab, &model, &typing, &test));
+        row(&format!("{set}, trained"), trained);
+    }
+}
+
 pub fn table(lab: &Lab) {
     heading("Test scores", &["System", "Macro-F1", "Micro-F1", "Example-F1"]);
     let ufet = "@ufet/test.json";

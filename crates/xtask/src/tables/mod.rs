@@ -31,6 +31,8 @@ enum Table {
     Nli,
     /// The built-in model, the best recipe, and another model's scores
     Best,
+    /// Training on small samples of OntoNotes and FIGER
+    Samples,
     /// Whole documents, on GUM
     Documents,
 }
@@ -59,6 +61,7 @@ impl Args {
                 Table::Tries => tries::table(&lab),
                 Table::Nli => tries::nli(&lab)?,
                 Table::Best => beyond::table(&lab),
+                Table::Samples => beyond::samples(&lab),
                 Table::Documents => documents::table(&lab)?,
             }
         }
