@@ -43,18 +43,16 @@ pub fn annotate() -> Result<()> {
     let annotator = Annotator::builtin()?;
     speed("the same, ultra-fine types", &annotator, &articles)?;
 
+    speed("a book, ultra-fine types", &annotator, &[&fiction(40)?])
+}
+
+/// The first `count` texts of LitBank, of about 2,000 words each, as one.
+pub fn fiction(count: usize) -> Result<String> {
     let mut paths: Vec<_> =
         fs::read_dir(data("litbank")?)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "txt"));
     paths.sort();
-    for (job, count) in
-        [("one text of fiction, ultra-fine types", 5), ("ten times as much: a book", 50)]
-    {
-        let text: String =
-            paths[..count].iter().map(fs::read_to_string).collect::<Result<_, _>>()?;
-        speed(job, &annotator, &[&text])?;
-    }
-    Ok(())
+    Ok(paths.iter().take(count).map(fs::read_to_string).collect::<Result<_, _>>()?)
 }
 
 #[derive(Deserialize)]

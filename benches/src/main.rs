@@ -5,6 +5,7 @@
 
 mod clustering;
 mod documents;
+mod growth;
 mod harness;
 mod nli;
 mod post;
@@ -21,9 +22,9 @@ use anyhow::{Result, bail, ensure};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const JOBS: [&str; 12] = [
+const JOBS: [&str; 13] = [
     "training", "typing", "start", "levels", "median", "nouns", "vectors", "nli", "post",
-    "annotate", "search", "serve",
+    "annotate", "search", "serve", "growth",
 ];
 
 fn run(job: &str, device: ufet::Device) -> Result<()> {
@@ -40,6 +41,7 @@ fn run(job: &str, device: ufet::Device) -> Result<()> {
         "annotate" => documents::annotate(),
         "search" => documents::search(),
         "serve" => serve::run(),
+        "growth" => growth::run(),
         _ => bail!("there is no job {job:?}, only {JOBS:?}"),
     }
 }

@@ -61,7 +61,7 @@ pub fn text(bytes: &[u8]) -> Result<&str, &'static str> {
 }
 
 /// A cell of a table, without the spaces and quotes that a spreadsheet puts around it.
-pub fn cell(text: &str) -> &str {
+pub(crate) fn cell(text: &str) -> &str {
     let text = text.trim();
     text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
 }

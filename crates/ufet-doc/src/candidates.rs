@@ -1,5 +1,6 @@
 //! The names, nominals and pronouns of a tagged sentence.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::Sentence;
@@ -82,7 +83,9 @@ impl Sentence<'_> {
             Some(Candidate { kind, head, words, phrase, modifier })
         };
         let mut all = Vec::from_iter((0..self.words.len()).filter_map(other));
-        all.extend(names);
+        // Under odd heads, two names inside a name may come out with the same words.
+        let mut seen = HashSet::new();
+        all.extend(names.into_iter().filter(|name| seen.insert(name.words.clone())));
         all.sort_by_key(|candidate| candidate.head);
         all
     }

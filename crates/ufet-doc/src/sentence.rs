@@ -84,7 +84,7 @@ impl<'a> Sentence<'a> {
     }
 
     /// `at` and the words above it. A tagger's heads may run in a circle, so the walk is bounded.
-    pub fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(at), |&at| self.words[at].head).take(self.words.len())
     }
 }

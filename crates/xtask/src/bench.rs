@@ -10,8 +10,8 @@ use crate::shell::{Run, cache, cargo, data, release, root};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Which of training, typing, start, levels, median, nouns, vectors, nli, post, annotate, search
-    /// and serve [default: all]
+    /// Which of training, typing, start, levels, median, nouns, vectors, nli, post, annotate, search,
+    /// serve and growth [default: all]
     jobs: Vec<String>,
     /// cpu or cuda
     #[arg(long, default_value = "cpu")]

@@ -5,7 +5,8 @@ use ufet_model::{Backbone, Hub, NameModel, Runtime, Weights};
 use ufet_retrieve::{Index, Ontology, VoteSettings};
 
 use super::chooser::Chooser;
-use super::examples::{self, ByExample};
+use super::examples::ByExample;
+use super::indexing;
 use super::prototypes::ByPrototype;
 use crate::tagger::Tagger;
 use crate::{Annotator, Error, Model, Result, Typer};
@@ -133,9 +134,9 @@ impl AnnotatorBuilder {
             .ontology
             .as_ref()
             .ok_or_else(|| Error::Invalid("typing by example needs an ontology".into()))?;
-        let mut index = examples::index(tagger, ontology, self.index.as_ref(), progress)?;
+        let mut index = indexing::index(tagger, ontology, self.index.as_ref(), progress)?;
         if index.cuts().is_none() || !sample.0.is_empty() || !sample.1.is_empty() {
-            index.set_cuts(examples::fit(
+            index.set_cuts(indexing::fit(
                 tagger,
                 (ontology, &index, &self.voting),
                 sample,

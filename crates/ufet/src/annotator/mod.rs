@@ -3,6 +3,7 @@
 mod builder;
 mod chooser;
 mod examples;
+mod indexing;
 mod prototypes;
 
 use std::ops::Range;
