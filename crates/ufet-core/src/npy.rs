@@ -7,12 +7,26 @@ use ndarray::ArrayView2;
 use ndarray_npy::WriteNpyExt;
 use ndarray_npy::npy::header::{Header, Layout};
 
-use crate::input::Bytes;
+use crate::input::{self, Bytes};
 use crate::output::Output;
 use crate::{Error, Result};
 
 /// The bytes that every `.npy` file starts with.
 pub const MAGIC: &[u8] = b"\x93NUMPY";
+
+const MAX_HEADER: u64 = 4096;
+
+/// Whether the header is short and shallow. Its parser allocates the length that it claims, and
+/// takes time exponential in the nesting of its brackets.
+fn is_plain(head: &[u8]) -> bool {
+    let (length, text) = match head.get(MAGIC.len()..) {
+        Some([1, _, a, b, text @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]), text),
+        Some([_, _, a, b, c, d, text @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), text),
+        _ => return true,
+    };
+    let brackets = text.iter().take(length as usize).filter(|byte| b"{[(".contains(byte));
+    u64::from(length) <= MAX_HEADER && brackets.count() <= 4
+}
 
 /// The rows of a matrix file. Memory follows the data that is there, not the header's claim.
 pub struct Rows {
@@ -28,6 +42,10 @@ pub struct Rows {
 impl Rows {
     /// Reads the header from `bytes`, naming `path` in errors.
     pub fn new(path: &Path, bytes: Bytes) -> Result<Self> {
+        let (head, bytes) = input::peek(bytes, MAX_HEADER + 12).map_err(Error::io(path))?;
+        if !is_plain(&head) {
+            return Err(Error::file(path, "its .npy header is not that of a plain matrix"));
+        }
         let mut reader = BufReader::new(bytes);
         let header = Header::from_reader(&mut reader)
             .map_err(|cause| Error::file(path, format!("not a whole .npy file: {cause}")))?;

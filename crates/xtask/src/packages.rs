@@ -97,7 +97,8 @@ impl Origin {
         );
         println!("{}: a new crate typed a sentence", self.name);
 
-        let mut install = self.cargo(&folder, "install --quiet --root .")?;
+        let mut install =
+            self.cargo(&folder, "install --quiet --config .cargo/config.toml --root .")?;
         install.args(&self.install).env("LIBTORCH", &libtorch).run()?;
         let mut ufet = Command::new(folder.join("bin/ufet"));
         ufet.current_dir("/").env_remove("LD_LIBRARY_PATH").env_remove("LIBTORCH");
