@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
 use ufet::core::input;
 
-use crate::harness::{cli, data, timed};
+use crate::harness::{cli, data, peak_megabytes_of};
 
 /// What the usual size is, and the command. `TINY` is a toy backbone, so that only our own work shows.
 const JOBS: [(&str, &str); 14] = [
@@ -90,23 +91,16 @@ fn measure(folder: &Path, line: &str) -> Result<(f64, f64)> {
         Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("tests/fixtures/model-1/backbone");
     let words =
         line.split(' ').map(|word| if word == "TINY" { tiny.as_os_str() } else { word.as_ref() });
-    timed(|| {
-        let child = cli()?
-            .current_dir(folder)
-            .args(words)
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        // SAFETY: zeros are a valid `rusage`, and the process is our child, not yet waited for.
-        let (status, usage) = unsafe {
-            let (mut status, mut usage) = (1, std::mem::zeroed::<libc::rusage>());
-            libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
-            (status, usage)
-        };
-        ensure!(status == 0, "`ufet {line}` failed in {}", folder.display());
-        Ok(usage.ru_maxrss as f64 * 1.024e-3)
-    })
-    .map(|(megabytes, seconds)| (seconds, megabytes))
+    let mut command = cli()?;
+    command.current_dir(folder).args(words).stdout(Stdio::null()).stderr(Stdio::null());
+    let (start, mut child, mut peak) = (Instant::now(), command.spawn()?, 0.0);
+    // What the system reports at a child's exit includes its parent's peak.
+    while child.try_wait()?.is_none() {
+        peak = peak_megabytes_of(child.id()).unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    ensure!(child.wait()?.success(), "`ufet {line}` failed in {}", folder.display());
+    Ok((start.elapsed().as_secs_f64(), peak))
 }
 
 pub fn run() -> Result<()> {

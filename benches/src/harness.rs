@@ -39,7 +39,11 @@ pub fn median_of_five<T>(work: impl Fn() -> Result<T>) -> Result<(T, f64)> {
 
 /// This process's peak resident megabytes so far.
 pub fn peak_megabytes() -> Result<f64> {
-    let status = fs::read_to_string("/proc/self/status")?;
+    peak_megabytes_of(std::process::id())
+}
+
+pub fn peak_megabytes_of(process: u32) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status"))?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
     Ok(line.trim_end_matches("kB").trim().parse::<f64>()? * 1.024e-3)
 }

@@ -51,6 +51,18 @@ fn a_new_label_of_several_words_is_found_by_its_head() {
 }
 
 #[test]
+fn a_plural_stands_for_its_singular_unless_the_list_has_both() {
+    for (labels, expected) in [(["people", "cities"], "people"), (["people", "person"], "person")] {
+        let typer =
+            Typer::builder(Model::builtin().unwrap()).labels(LabelSet::new(labels).unwrap());
+        assert_eq!(
+            typer.build().unwrap().predict(&mention("[Ann Lee] smiled.")).unwrap().labels(),
+            [expected]
+        );
+    }
+}
+
+#[test]
 fn own_labels_need_no_training() {
     let labels =
         LabelSet::new(["/person", "/person/musician", "/person/politician", "/vehicle"]).unwrap();

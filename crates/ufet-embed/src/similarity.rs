@@ -17,6 +17,27 @@ pub fn normalised(mut rows: Array2<f32>) -> Array2<f32> {
     rows
 }
 
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest), mut sums) =
+        (a.as_chunks::<16>(), b.as_chunks::<16>(), [0.0; 16]);
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+/// As [`multiply`], for so few queries that packing the keys would take longer than the products.
+fn multiply_few(queries: ArrayView2<f32>, keys: ArrayView2<f32>, output: &mut Vec<f32>) {
+    let (Some(few), Some(many), depth @ 1..) = (queries.as_slice(), keys.as_slice(), keys.ncols())
+    else {
+        return multiply(queries, keys, output);
+    };
+    assert_eq!(depth, queries.ncols(), "queries and keys must have the same width");
+    output.clear();
+    output
+        .extend(few.chunks(depth).flat_map(|query| many.chunks(depth).map(|key| dot(query, key))));
+}
+
 /// Writes `queries` times the transpose of `keys` into `output`.
 ///
 /// Not through ndarray, whose product goes to BLAS once any crate in the build asks for that.
@@ -60,6 +81,7 @@ pub fn scan<S: Default + Send>(
     visit: impl Fn(usize, &mut S, usize, &mut [f32]) + Sync,
 ) -> Vec<S> {
     let mut states: Vec<S> = (0..queries.nrows()).map(|_| S::default()).collect();
+    let multiply = if queries.nrows() <= 2 { multiply_few } else { multiply };
     let tiles = states.par_chunks_mut(QUERY_TILE).enumerate().with_max_len(1);
     tiles.for_each(|(tile, states)| {
         let (first, mut products) = (tile * QUERY_TILE, Vec::new());

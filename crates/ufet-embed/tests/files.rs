@@ -121,6 +121,9 @@ fn tiled_search_equals_plain_search() {
     let keys =
         Array2::from_shape_fn((2500, 7), |(row, column)| ((row * 7 + column) as f32).powi(2).sin());
     let queries = keys.slice(ndarray::s![..600, ..]);
+    let wide = Array2::from_shape_fn((3, 40), |(row, column)| (row + column) as f32);
+    let found = similarity::extremes(wide.slice(ndarray::s![..1, ..]), wide.view(), None, 1);
+    assert_eq!((&found[0].largest[..], found[0].least), (&[(2, 22_100.0)][..], 20_540.0));
     for (query, found) in
         queries.rows().into_iter().zip(similarity::nearest(queries, keys.view(), None, 3))
     {

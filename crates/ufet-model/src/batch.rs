@@ -122,21 +122,17 @@ impl Batch {
     }
 }
 
-/// Groups the sequences' indices, longest first, into batches of about `cap` tokens at most.
-pub(crate) fn plan(sequences: &[Sequence], cap: usize) -> Vec<Vec<usize>> {
+/// Groups the sequences' indices, longest first, into at most `count` batches of about equal tokens.
+pub(crate) fn plan(sequences: &[Sequence], count: usize) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..sequences.len()).collect();
     order.sort_by_key(|&index| Reverse(sequences[index].ids.len()));
-    let (mut batches, mut tokens) = (Vec::<Vec<usize>>::new(), 0);
+    let total: usize = sequences.iter().map(|sequence| sequence.ids.len()).sum();
+    let (mut batches, mut before) = (vec![Vec::new(); count.max(1)], 0);
     for index in order {
         let length = sequences[index].ids.len();
-        match batches.last_mut().filter(|_| tokens + length <= cap) {
-            Some(batch) => batch.push(index),
-            None => {
-                batches.push(vec![index]);
-                tokens = 0;
-            }
-        }
-        tokens += length;
+        batches[(before + length / 2) * count / total].push(index);
+        before += length;
     }
+    batches.retain(|batch| !batch.is_empty());
     batches
 }

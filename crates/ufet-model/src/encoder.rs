@@ -100,12 +100,13 @@ impl Encoder {
         let tokens: usize = sequences.iter().map(|sequence| sequence.ids.len()).sum();
         let share = tokens.div_ceil(self.workers.count());
         let on_cpu = self.runtime.device == Device::Cpu;
-        let cap = match share {
-            _ if !on_cpu => CUDA_BATCH,
-            ..SMALL_BATCH => tokens,
-            _ => CPU_BATCH.min(share + share / 4),
+        // As many batches for each thread, and all alike, so that none waits for another.
+        let count = match share {
+            _ if !on_cpu => tokens.div_ceil(CUDA_BATCH),
+            ..SMALL_BATCH => 1,
+            _ => share.div_ceil(CPU_BATCH) * self.workers.count(),
         };
-        let batches = batch::plan(sequences, cap);
+        let batches = batch::plan(sequences, count);
         let run = |indices: &Vec<usize>| -> Result<Vec<_>> {
             let batch: Vec<_> = indices.iter().map(|&index| &sequences[index]).collect();
             let results = head(self.forward(&batch)?, &batch)?;
@@ -113,7 +114,6 @@ impl Encoder {
         };
         let results: Vec<Vec<_>> = match &batches[..] {
             [only] if on_cpu => vec![self.workers.solo(|| run(only))?],
-            // Handed out in order, so that the small last batch fills in at the end.
             _ => {
                 self.workers.crew(|| batches.iter().par_bridge().map(run).collect::<Result<_>>())?
             }

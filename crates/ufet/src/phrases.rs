@@ -3,6 +3,8 @@
 //! A mask stands for one word, so the prototype of "sports team" scores far below that of "team".
 //! Such a label takes its head word's score, lowered where its other words do not fit.
 
+use std::collections::HashSet;
+
 use ufet_core::{LabelId, LabelSet, Scores, singular};
 
 use crate::Result;
@@ -42,6 +44,7 @@ impl Phrases {
     /// Takes apart the labels that are `new`.
     pub fn new(labels: &LabelSet, new: impl Fn(&str) -> bool) -> Result<Self> {
         let (mut terms, mut compounds) = (labels.clone(), Vec::new());
+        let listed: HashSet<_> = labels.phrases().iter().collect();
         for label in labels.ids().filter(|&id| new(labels.name(id))) {
             let own = labels.words(label);
             let mut words: Vec<&str> = own.split(' ').collect();
@@ -54,7 +57,8 @@ impl Phrases {
             words.retain(|word| !LINKS.contains(word));
             let one = singular(head);
             let mut synonyms = synonyms(labels.name(label)).to_vec();
-            synonyms.extend((one != head).then_some(&*one));
+            // A list that has both "person" and "people" means different things by them.
+            synonyms.extend((one != head && !listed.contains(&one)).then_some(&*one));
             if words.len() + synonyms.len() > 0 {
                 let mut ids = |words: &[&str]| -> Result<Vec<_>> {
                     words.iter().map(|word| Ok(terms.add(word)?)).collect()

@@ -19,8 +19,10 @@ use self::prototypes::ByPrototype;
 use crate::tagger::{self, Found, Tagger};
 use crate::{Error, Model, Result};
 
-/// The words on each side of a mention that the typer is shown.
-const CONTEXT: usize = 12;
+/// The words on each side of a mention that the typer is shown. A noun says much by itself.
+fn context_words(kind: Kind) -> usize {
+    if kind == Kind::Nominal { 6 } else { 12 }
+}
 
 /// What is kept of a mention once its sentence has been read. Ranges are of bytes.
 struct Sighting {
@@ -154,7 +156,8 @@ impl Annotator {
             .zip(found)
             .flat_map(|(sentence, found)| found.iter().map(move |f| (sentence, f)));
         let sighting = |(sentence, Found { candidate, traits, .. }): (&Sentence, &Found)| {
-            let Range { start, end } = candidate.phrase;
+            let (Range { start, end }, reach) =
+                (candidate.phrase.clone(), context_words(candidate.kind));
             Sighting {
                 reference: Reference {
                     span: sentence.bytes(candidate.words.clone()),
@@ -163,7 +166,7 @@ impl Annotator {
                 head: sentence.words[candidate.head].span.clone(),
                 phrase: sentence.bytes(start..end),
                 context: sentence
-                    .bytes(start.saturating_sub(CONTEXT)..sentence.words.len().min(end + CONTEXT)),
+                    .bytes(start.saturating_sub(reach)..sentence.words.len().min(end + reach)),
                 modifier: candidate.modifier,
                 classes: traits.classes,
                 class: traits.class(),
